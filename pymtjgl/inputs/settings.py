@@ -1,0 +1,139 @@
+"""Everything about a fit but its data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, check_choice, check_count, check_number, listing
+from ..linalg import Array
+from ..penalties import Penalty, choose_penalty
+from .classes import Classes
+from .tables import as_table, square_matrix
+
+ENDLESS = 1e100
+"""Stands for an infinite lambda, and still gives zero when multiplied by zero."""
+
+Lambda = float | Array
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """The checked arguments of a fit; `JGL` describes them."""
+
+    penalty: Penalty
+    lambda1: Lambda
+    lambda2: Lambda
+    weights: Array
+    penalize_diagonal: bool = False
+    solver: str = "auto"
+    rho: float = 1.0
+    maxiter: int = 1000
+    tol: float = 1e-5
+    screening: str = "fast"
+    truncate: float = 1e-5
+
+    @property
+    def target(self) -> float:
+        """The largest certificate that counts as converged. R's stopping rule is held to a looser one."""
+        return 10 * self.tol if self.solver == "auto" else self.tol**0.5
+
+    def lambdas(self, rows: Array, columns: Array) -> tuple[Array, Array]:
+        """The finite lambdas that act on the entries at these positions."""
+        lam1, lam2 = (
+            lam[rows, columns] if isinstance(lam, np.ndarray) else np.full(rows.shape, lam)
+            for lam in (self.lambda1, self.lambda2)
+        )
+        if not self.penalize_diagonal:
+            on_diagonal = rows == columns
+            lam1[on_diagonal] = 0
+            if not self.penalty.fuses:
+                lam2[on_diagonal] = 0
+        if not self.penalty.fuses:
+            lam1[np.isinf(lam2)], lam2[np.isinf(lam2)] = np.inf, 0
+        return np.minimum(lam1, ENDLESS, out=lam1), np.minimum(lam2, ENDLESS, out=lam2)
+
+
+def checked_settings(
+    classes: Classes,
+    lambda1: Any,
+    lambda2: Any,
+    *,
+    penalty: Any = None,
+    expo: Any = None,
+    weights: Any = "equal",
+    penalize_diagonal: Any = False,
+    solver: str = "auto",
+    rho: Any = None,
+    maxiter: Any = 1000,
+    tol: Any = 1e-5,
+    screening: str = "fast",
+    truncate: Any = 1e-5,
+    **unknown: Any,
+) -> Settings:
+    """Check a fit's arguments."""
+    if unknown:
+        raise InputError(f"there is no option {listing(unknown)} here; JGL's documentation lists the options")
+    rho = 1 if rho is None else rho
+    screening = "memory.efficient" if screening == "memory_efficient" else screening
+    check_choice("solver", solver, ("auto", "admm"))
+    check_choice("screening", screening, ("fast", "memory.efficient", "none"))
+    check_number("rho", rho)
+    check_number("tol", tol, below=1)
+    if not (np.ndim(truncate) == 0 and truncate == 0):
+        check_number("truncate, if not 0,", truncate, below=1 if solver == "auto" else np.inf)
+    return Settings(
+        choose_penalty(penalty, expo),
+        checked_lambda("lambda1", lambda1, classes.features),
+        checked_lambda("lambda2", lambda2, classes.features),
+        _weights(weights, classes),
+        checked_flag("penalize_diagonal", penalize_diagonal),
+        solver,
+        float(rho),
+        check_count("maxiter", maxiter, 0),
+        float(tol),
+        screening,
+        float(truncate),
+    )
+
+
+def checked_flag(name: str, value: Any) -> bool:
+    """True or False; the text "FALSE" would otherwise count as true."""
+    if not (isinstance(value, bool | int | np.bool_) and value in (0, 1)):
+        raise InputError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def checked_lambda(name: str, value: Any, features: pd.Index) -> Lambda:
+    """A number, or a symmetric matrix in the features' order; never negative."""
+    if value is None:
+        raise InputError(f"{name} is required: give a number or a p x p matrix, or let tune() choose it")
+    checked: Lambda
+    if np.ndim(value) == 2:
+        checked = square_matrix(as_table(value, name), features, name, infinite=True)
+    elif np.size(value) == 1 and np.asarray(value).dtype.kind in "iuf":
+        checked = float(np.asarray(value).item())
+    else:
+        hint = "; to try several values, use tune()" if np.size(value) > 1 else f", not {value!r}"
+        raise InputError(f"{name} must be a number or a p x p matrix{hint}")
+    if not np.min(checked) >= 0:
+        raise InputError(f"{name} must be zero or positive, but holds {np.min(checked)}")
+    return checked
+
+
+def _weights(weights: Any, classes: Classes) -> Array:
+    K = len(classes.names)
+    if isinstance(weights, str):
+        weights = "sample.size" if weights == "sample_size" else weights
+        check_choice("weights, if not numbers,", weights, ("equal", "sample.size"))
+        return np.ones(K) if weights == "equal" else classes.sizes / classes.sizes.sum()
+    listed = weights
+    if isinstance(weights, Mapping) or isinstance(weights, pd.Series) and weights.index.dtype.kind != "i":
+        named = {str(name): weight for name, weight in weights.items()}
+        listed = [named.get(name) for name in classes.names] if len(named) == K else []
+    values = np.atleast_1d(listed)
+    if values.shape != (K,) or values.dtype.kind not in "iuf" or not ((values > 0) & (values < np.inf)).all():
+        raise InputError(f"weights must be one positive number for each of {listing(classes.names)}, not {weights!r}")
+    return values.astype(float)

@@ -1,0 +1,1 @@
+"""The functions of R's JGL and mtJGL, under their R names."""

@@ -1,0 +1,1 @@
+"""Solvers. They know a penalty only through the methods of `Penalty`."""

@@ -1,0 +1,46 @@
+"""The ADMM iteration of R's JGL, step for step."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..linalg import Array
+from .problem import Problem, Solution
+
+
+def admm(
+    problem: Problem,
+    warm: Array | None,
+    rho: float,
+    tol: float,
+    maxiter: int,
+    tick: Callable[[], object],
+    rho_increment: float = 1,
+) -> tuple[Solution, Array]:
+    """Iterate until Θ stops moving, as R does. Returns the solution, and the last dense Θ."""
+    layout, weights, covariance = problem.layout, problem.weights, problem.covariance
+    theta, w = next(problem.guesses(warm))
+    z, u = np.zeros_like(theta), np.zeros_like(theta)
+    if theta is warm:
+        z, u = theta, weights * (w - covariance) / rho
+    copies = np.where(layout.on_diagonal, 1, 2)
+    iters, movement = 0, np.inf
+    while iters < max(maxiter, 1) and movement > tol:
+        previous, theta = theta, _likelihood_step(problem, z - u, rho)
+        z, w = problem.split(theta + u, 1 / rho)
+        u = u + (theta - z)
+        movement = ((np.abs(theta - previous) * copies).sum(1) / (np.abs(previous) * copies).sum(1)).sum()
+        rho *= rho_increment
+        iters += 1
+        tick()
+    return Solution(z, w, problem.certificate(z, w), iters), theta
+
+
+def _likelihood_step(problem: Problem, near: Array, rho: float) -> Array:
+    """The Θ that minimises the likelihood term plus ρ/2 ‖Θ - near‖²."""
+    layout, stiffness = problem.layout, rho / problem.weights
+    d, vectors = np.linalg.eigh(layout.unpack(problem.covariance - stiffness * near))
+    stiffness = stiffness[..., None]
+    root = np.sqrt(d * d + 4 * stiffness) + np.abs(d)
+    values = np.where(d > 0, 2 / root, root / (2 * stiffness))
+    return layout.pack((vectors * values[..., None, :]) @ vectors.swapaxes(-1, -2))

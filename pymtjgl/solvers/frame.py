@@ -1,0 +1,144 @@
+"""Coordinates in which the dual problem is well conditioned, fitted to the current estimate."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..linalg import Array, Triangles, dot
+from .problem import Problem
+
+DEFLATED_SIZE = 40
+"""Below this many features, finding factors costs more than it saves."""
+
+
+class Point(NamedTuple):
+    """An iterate a = Z + Λ, which the prox splits into a sparse Z and a subgradient Λ at Z."""
+
+    a: Array
+    support: Array
+    """The flat positions at which Z is not zero."""
+    values: Array
+    """Z at those positions."""
+    w: Array
+    """S + Λ / weights"""
+    theta: Array
+    """The inverse of W."""
+    step: Array
+    """Θ - Z, which is zero at the optimum."""
+    merit: float
+    """Minus the dual objective."""
+    residual: float
+    """‖Θ - Z‖ / ‖Θ‖"""
+
+
+class Frame:
+    """A unit for each entry, such that the dual objective has curvature near 1 / caution along it.
+
+    A point's `a`, `values` and `step` are in these units.
+    """
+
+    def __init__(self, problem: Problem, diagonal: Array, dtype: type, caution: float) -> None:
+        self.diagonal, self.dtype, self.caution = diagonal.astype(float), dtype, caution
+        layout = problem.layout
+        own = np.sqrt(self.diagonal / np.sqrt(problem.weights)[..., None])
+        common = (own**4).mean(0) ** 0.25
+        # A diagonal entry stands once in its matrix, and the others twice.
+        self.share = np.where(layout.on_diagonal, dtype(0.5), dtype(1))
+        self.unit = layout.outer((common * caution**0.25).astype(dtype)) / np.sqrt(self.share)
+        self.to_w = 1 / (self.share * self.unit) / problem.weights.astype(dtype)
+        self.gain = layout.outer((common / own).astype(dtype))
+        self.covariance = problem.covariance.astype(dtype, copy=False)
+        self.factors: Array | None = None
+        self.aim(problem)
+
+    def aim(self, problem: Problem) -> None:
+        """Take up the problem's penalty."""
+        self.problem = problem
+        unit = self.unit.astype(float, copy=False)
+        lambdas = problem.lam1 * unit, problem.lam2 * unit**problem.penalty.degree
+        self.lam1, self.lam2 = (np.clip(lam * self.share, -1e18, 1e18).astype(self.dtype) for lam in lambdas)
+
+    def locate(self, z: Array, w: Array) -> Array:
+        """The iterate that a primal and a dual estimate add up to."""
+        return (z / self.unit + (w - self.covariance) / self.to_w).astype(self.dtype, copy=False)
+
+    def primal(self, point: Point) -> Array:
+        """The point's Z, in the problem's units."""
+        z = np.zeros_like(point.a)
+        z.ravel()[point.support] = point.values
+        z *= self.unit
+        return z
+
+    def evaluate(self, a: Array) -> Point | None:
+        """The point at `a`; None if its W is not positive definite."""
+        problem, penalty = self.problem, self.problem.penalty
+        live = penalty.live(a, self.lam1, self.lam2).nonzero()[0]
+        lam1, lam2 = self.lam1.take(live), self.lam2.take(live, -1)
+        z = penalty.prox(a.take(live, 1), lam1, lam2)
+        nonzero = (z != 0).ravel().nonzero()[0]
+        support = (live + np.arange(0, a.size, a.shape[1])[:, None]).take(nonzero)
+        values = z.take(nonzero)
+        subgradient = a.take(support) - values
+        w = a.copy()
+        w.ravel()[support] = subgradient
+        w *= self.to_w
+        w += self.covariance
+        inverse = problem.layout.inverse(w)
+        if inverse is None:
+            return None
+        theta, log_dets = inverse
+        step = theta / self.unit
+        size = dot(step, step)
+        step.ravel()[support] -= values
+        conjugate = dot(subgradient, values) - float(penalty.value(z, lam1, lam2).sum())
+        merit = conjugate - float(log_dets @ problem.weights[:, 0]) / 2
+        if not (abs(merit) < np.inf and size < np.inf):
+            return None
+        return Point(a, support, values, w, theta, step, merit, (dot(step, step) / size) ** 0.5)
+
+    def exact_pair(self, point: Point) -> tuple[Array, Array]:
+        """Z and W after one more gradient step, in double precision."""
+        unit = self.unit.astype(float, copy=False)
+        return self.problem.split((point.a + point.step) * unit, unit * unit * self.share)
+
+    def deflate(self, point: Point) -> None:
+        """Find the strong factors of W: the dual objective is nearly flat along them."""
+        layout = self.problem.layout
+        if layout.size < DEFLATED_SIZE:
+            return
+        scaled = point.w * layout.outer(np.sqrt(self.diagonal).astype(self.dtype))
+        multiply = layout.operator(scaled)
+        factors, passes = self.factors, 1
+        if factors is None:
+            factors, passes = _heaviest_rows(layout, scaled, int(2 * layout.size**0.5)), 2
+        for _ in range(passes):
+            images = multiply(factors).astype(float)
+            squares, rotation = np.linalg.eigh(layout.gram(images, images))
+            values = np.sqrt(np.maximum(squares, 1e-12 * squares[..., -1:]))[..., None]
+            factors = layout.combine(rotation.swapaxes(-1, -2) / values, images).astype(self.dtype)
+        # Pinning Λ on the support leaks some curvature into every direction.
+        curvature = 1 / values + max(0.03, 0.55 * (point.support.size / point.a.size) ** 0.5)
+        self.factors = factors
+        self.boost = (curvature.max(-2, keepdims=True) / curvature - 1).astype(self.dtype)
+
+    def precondition(self, q: Array, support: Array, scale: float) -> Array:
+        """An estimate of the inverse Jacobian times q. Where Z is not zero, Z moves and Λ is pinned."""
+        free = q * self.gain
+        free.ravel()[support] = 0
+        if self.factors is not None:
+            # N Q N, where N = I + Uᵀ diag(boost) U lifts the flat directions.
+            layout = self.problem.layout
+            along = self.boost * layout.operator(free)(self.factors)
+            both = layout.gram(along, self.factors) * (self.boost.swapaxes(-1, -2) / 2)
+            free += layout.symmetrised(self.factors, along + layout.combine(both, self.factors))
+        free *= self.gain
+        free *= scale
+        free.ravel()[support] = q.take(support) * min(scale, 1)
+        return free
+
+
+def _heaviest_rows(layout: Triangles, packed: Array, count: int) -> Array:
+    """Unit vectors on the rows of largest norm: a start that, unlike a random one, ignores feature order."""
+    ones = np.ones((len(packed), layout.count, 1, layout.size), packed.dtype)
+    rows = np.argsort(-layout.operator(packed * packed)(ones)[..., 0, :], axis=-1)[..., :count]
+    return (rows[..., None] == np.arange(layout.size)).astype(packed.dtype)

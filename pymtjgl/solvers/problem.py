@@ -1,0 +1,95 @@
+"""A batch of independent blocks, and the certificate that says how close a point is to its optimum."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..linalg import Array, Triangles
+from ..penalties import Penalty
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Minimise Σ_k w_k [tr(S_k Θ_k) - log det Θ_k] plus the penalty, on each block of a layout."""
+
+    layout: Triangles
+    covariance: Array
+    """(K, entries)"""
+    weights: Array
+    """(K, 1)"""
+    penalty: Penalty
+    lam1: Array
+    lam2: Array
+    units: Array
+    """(count, size): Θ_ab here, times units_a · units_b, is in the user's units. Zero for padding."""
+
+    def split(self, a: Array, step: Array | float) -> tuple[Array, Array]:
+        """Z, the prox of `a`, and the dual matrices W that it pairs with."""
+        lam1, lam2 = step * self.lam1, step * self.lam2
+        live = np.flatnonzero(self.penalty.live(a, lam1, lam2))
+        z = np.zeros_like(a)
+        z[:, live] = self.penalty.prox(a.take(live, 1), lam1.take(live), lam2.take(live, -1))
+        return z, self.covariance + (a - z) / step / self.weights
+
+    def guesses(self, warm: Array | None) -> Iterator[tuple[Array, Array]]:
+        """Positive definite matrices to start from, with their inverses: `warm`, and then a diagonal."""
+        if warm is not None and (inverse := self.layout.inverse(warm)):
+            yield warm, inverse[0]
+        on_diagonal = self.layout.on_diagonal
+        variances = self.covariance[:, on_diagonal] + self.lam1[on_diagonal] / self.weights
+        z, w = np.zeros_like(self.covariance), np.zeros_like(self.covariance)
+        w[:, on_diagonal] = np.where(variances > 0, variances, 1)
+        z[:, on_diagonal] = 1 / w[:, on_diagonal]
+        yield z, w
+
+    def convexified(self, z: Array | None) -> "Problem":
+        """The problem with the penalty's convex majorant at z."""
+        penalty, lam1, lam2 = self.penalty.majorant(z, self.lam1, self.lam2)
+        return replace(self, penalty=penalty, lam1=lam1, lam2=lam2)
+
+    def block(self, at: int) -> "Problem":
+        """One block on its own."""
+        parts = {
+            name: self.layout.by_block(getattr(self, name))[..., at, :]
+            for name in ("covariance", "lam1", "lam2")
+        }
+        return replace(self, layout=Triangles.of(1, self.layout.size), units=self.units[at : at + 1], **parts)
+
+    def certificate(self, z: Array, w: Array) -> Array:
+        """For each block, a bound on ‖Z - optimum‖ / ‖Z‖ in the user's units, given a pair from `split`.
+
+        Near the optimum the duality gap is ½ Σ_k w_k tr((W_k Z_k - I)²), and it bounds the error
+        measured in Z's own metric. Z's largest eigenvalue turns that into a Frobenius error.
+        """
+        layout = self.layout
+        gap, largest, squares = np.zeros((3, layout.count))
+        scale = self.units / self.units.max(1, keepdims=True)
+        for k, weight in enumerate(self.weights[:, 0] / self.weights.min()):
+            dense = layout.unpack(z[k : k + 1])
+            misfit = layout.operator(w[k : k + 1])(dense)[0]
+            np.einsum("bii->bi", misfit)[:] -= 1
+            gap += weight * np.einsum("bij,bji->b", misfit, misfit)
+            sizes = np.abs(dense[0], out=misfit)
+            sizes *= scale[:, :, None]
+            sizes *= scale[:, None, :]
+            squares += np.einsum("bij,bij->b", sizes, sizes)
+            # Collatz-Wielandt: no eigenvalue exceeds max_a (|Z|v)_a / v_a, for any positive v.
+            v = sizes.sum(-1) + 1e-150
+            largest = np.maximum(largest, (np.einsum("bij,bj->bi", sizes, v) / v).max(-1))
+        distance = np.sqrt(np.abs(gap))
+        valid = (distance < 1) & np.isfinite(layout.log_det(z)).all(0)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            bound = distance / (1 - distance) * np.minimum(1, largest / np.sqrt(squares))
+        return np.where(valid, bound, np.inf)
+
+
+class Solution(NamedTuple):
+    """Where a solver stopped."""
+
+    z: Array
+    w: Array
+    certificate: Array
+    """One per block."""
+    iters: int

@@ -1,0 +1,23 @@
+"""A row of the agreement table, and every tolerance that the comparisons with R use."""
+
+from typing import NamedTuple
+
+TOLERANCES = {
+    "exact": 0,
+    "same iteration": 1e-9,
+    "optimum": 1e-4,
+    # R's fused prox for K > 2 treats values within 1e-4 of each other as tied.
+    "tie rule": 1e-3,
+}
+
+
+class Check(NamedTuple):
+    subject: str
+    case: str
+    error: float
+    standard: str
+    """A key of TOLERANCES."""
+
+    @property
+    def passed(self):
+        return bool(self.error <= TOLERANCES[self.standard])

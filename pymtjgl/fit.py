@@ -13,7 +13,7 @@ from .inputs import Classes, Settings
 from .linalg import Array
 from .network import Network, as_network, sorted_pairs
 from .result import Fit
-from .screening import largest_covariance, screen
+from .screening import emptying_lambda1, screen
 from .solvers.admm import admm
 from .solvers.auto import solve
 from .solvers.problem import Problem
@@ -151,7 +151,7 @@ def _check_memory(classes: Classes, settings: Settings, largest: int) -> None:
     if per_square * largest**2 < 1e8 or per_square * largest**2 <= (available := available_memory()):
         return
     limit = int((available / per_square) ** 0.5)
-    low, high = float(np.min(settings.lambda1)), 1.01 * largest_covariance(classes, settings.weights)
+    low, high = float(np.min(settings.lambda1)), 1.01 * emptying_lambda1(classes, settings)
     for _ in range(5):
         middle = float(f"{(low + 2 * high) / 3:.3g}")
         fits = np.bincount(screen(classes, replace(settings, lambda1=middle, screening="fast"))).max() <= limit

@@ -113,6 +113,11 @@ class Triangles:
         """`left @ right.T` over the leading (K, count) axes."""
         return left @ right.swapaxes(-1, -2)
 
+    def eigh(self, matrices: Array) -> tuple[Array, Array]:
+        """Eigenvalues, and eigenvectors as rows, of dense symmetric matrices."""
+        values, vectors = np.linalg.eigh(matrices)
+        return values, vectors.swapaxes(-1, -2)
+
 
 class LargeTriangles(Triangles):
     """The same operations, one matrix at a time through LAPACK."""
@@ -167,3 +172,10 @@ class LargeTriangles(Triangles):
 
     def gram(self, left: Array, right: Array) -> Array:
         return self._each(cross, left, right)
+
+    def eigh(self, matrices: Array) -> tuple[Array, Array]:
+        decompose = _routine("syevd", matrices.dtype)
+        values, vectors = np.empty(matrices.shape[:-1], matrices.dtype), np.empty_like(matrices)
+        for at in np.ndindex(matrices.shape[:2]):
+            values[at], vectors[at].T[:], _ = decompose(matrices[at].T, lower=1)
+        return values, vectors

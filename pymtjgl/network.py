@@ -1,5 +1,6 @@
 """K symmetric matrices over the same features, stored sparse, and the ways to read them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -52,6 +53,11 @@ class Network:
         """For each feature, whether it has an edge in some class."""
         return np.bincount(self.pairs.ravel(), minlength=len(self.features)) > 0
 
+    @property
+    def pair_keys(self) -> Array:
+        """One ascending integer per pair, a·p + b, by which networks can be matched."""
+        return self.pairs[0].astype(np.int64) * len(self.features) + self.pairs[1]
+
     @cached_property
     def theta(self) -> list[pd.DataFrame]:
         """Each class's matrix, dense and labelled. It is built when first asked for."""
@@ -62,18 +68,20 @@ class Network:
 
     def _frames(self, values: Array, diagonal: Array, shown: Array) -> list[pd.DataFrame]:
         names = self.features[shown]
-        return [pd.DataFrame(m, names, names, copy=False) for m in self._dense(values, diagonal, shown)]
-
-    def _dense(self, values: Array, diagonal: Array, shown: Array) -> Array:
-        a, b = np.searchsorted(shown, self.pairs)
-        matrices = np.zeros((len(self.classes), len(shown), len(shown)))
-        matrices[:, a, b] = matrices[:, b, a] = values
-        np.einsum("kii->ki", matrices)[:] = diagonal[:, shown]
-        return matrices
+        return [pd.DataFrame(m, names, names, copy=False) for m in _dense(self.pairs, values, diagonal, shown)]
 
     def to_numpy(self) -> Array:
         """The dense (K, p, p) matrices, over all features."""
-        return self._dense(self.values, self.diagonal, np.arange(len(self.features)))
+        return _dense(self.pairs, self.values, self.diagonal, np.arange(len(self.features)))
+
+    def dense_blocks(self, blocks: list[Array]) -> Iterator[Array]:
+        """The (K, m, m) matrices of each set of ascending positions. No edge may leave a set."""
+        label = np.full(len(self.features), len(blocks))
+        for at, members in enumerate(blocks):
+            label[members] = at
+        inside = groups(np.append(label[self.pairs[0]], len(blocks)))
+        for members, at in zip(blocks, inside):
+            yield _dense(self.pairs[:, at], self.values[:, at], self.diagonal, members)
 
     def to_scipy(self) -> "list[scipy.sparse.csr_array]":
         """Each class's matrix over all features, sparse."""
@@ -199,6 +207,14 @@ class Network:
         lines = self._lines()
         notes = "<br>".join([lines[0], lines[3], *lines[5:]])
         return f"{self.summary().to_html(float_format='{:.4g}'.format)}<p>{notes}</p>"
+
+
+def _dense(pairs: Array, values: Array, diagonal: Array, shown: Array) -> Array:
+    a, b = np.searchsorted(shown, pairs)
+    matrices = np.zeros((len(values), len(shown), len(shown)))
+    matrices[:, a, b] = matrices[:, b, a] = values
+    np.einsum("kii->ki", matrices)[:] = diagonal[:, shown]
+    return matrices
 
 
 def sorted_pairs(pairs: Array, values: Array) -> tuple[Array, Array]:

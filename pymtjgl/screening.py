@@ -1,6 +1,7 @@
 """Exact screening: the blocks over which the solution is block diagonal."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,11 +28,13 @@ def screen(classes: Classes, settings: Settings) -> Array:
     """Each feature's block, numbered from 0."""
     p = len(classes.features)
     if settings.screening == "none":
-        return np.zeros(p, int)
+        return np.zeros(p, int) if settings.blocks is None else settings.blocks
     labels = np.arange(p)
     for rows, columns in tiles(p, 768 if settings.screening == "fast" else 192):
         # Only a pair that joins two blocks can matter, and it must be above λ1 in some class.
         open_pairs = labels[rows, None] != labels[columns]
+        if settings.blocks is not None:
+            open_pairs &= settings.blocks[rows, None] == settings.blocks[columns]
         if not open_pairs.any():
             continue
         tile = classes.tile(rows, columns)
@@ -47,12 +50,25 @@ def screen(classes: Classes, settings: Settings) -> Array:
     return labels
 
 
-def largest_covariance(classes: Classes, weights: Array) -> float:
-    """max w_k |S_k,ab| over pairs: at this λ1 every penalty gives an empty graph."""
-    largest = 0.0
+def emptying_lambda1(classes: Classes, settings: Settings) -> float:
+    """The smallest scalar λ1 at which no pair is linked."""
+    found = 0.0
     for rows, columns in tiles(len(classes.features)):
-        sizes = np.abs(classes.tile(rows, columns))
-        if rows == columns:
-            np.einsum("kii->ki", sizes)[:] = 0
-        largest = max(largest, float((sizes.max((1, 2)) * weights).max()))
-    return largest
+        pulls = classes.tile(rows, columns) * settings.weights[:, None, None]
+        strength = np.abs(pulls).max(0)
+        if settings.blocks is not None:
+            strength *= settings.blocks[rows, None] == settings.blocks[columns]
+        a, b = np.nonzero((np.triu(strength, 1) if rows == columns else strength) > found)
+        if not len(a):
+            continue
+        high, pulls = strength[a, b].max(), pulls[:, a, b]
+        forbidden, lam2 = replace(settings, lambda1=0.0).lambdas(a + rows.start, b + columns.start)
+        pulls, lam2 = pulls[:, forbidden == 0], lam2[forbidden == 0]
+        # Bisect, keeping only the pairs that are still linked at the lower end.
+        low, link = found, linked(settings, pulls, np.full(len(lam2), found), lam2)
+        while link.any() and high - low > 1e-9 * high:
+            pulls, lam2, middle = pulls[:, link], lam2[link], (low + high) / 2
+            link = linked(settings, pulls, np.full(len(lam2), middle), lam2)
+            low, high, link = (middle, high, link) if link.any() else (low, middle, ~link)
+        found = float(high) if link.any() else found
+    return found

@@ -1,7 +1,7 @@
 """The data of all classes, checked once, with their covariances on demand."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -45,6 +45,10 @@ class Classes:
     """Each class's samples by features; empty for covariance input."""
     given: Array | None = None
     """(K, p, p), for covariance input."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Cached products would slow the trip to a worker, and change a checkpoint's hash.
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def samples(self, purpose: str) -> tuple[Array, ...]:
         """Each class's samples, for a method that cannot work from covariances."""

@@ -34,6 +34,8 @@ class Settings:
     tol: float = 1e-5
     screening: str = "fast"
     truncate: float = 1e-5
+    blocks: Array | None = None
+    """One integer per feature; no edge may join two different ones."""
 
     @property
     def target(self) -> float:
@@ -71,6 +73,7 @@ def checked_settings(
     tol: Any = 1e-5,
     screening: str = "fast",
     truncate: Any = 1e-5,
+    blocks: Any = None,
     **unknown: Any,
 ) -> Settings:
     """Check a fit's arguments."""
@@ -96,6 +99,7 @@ def checked_settings(
         float(tol),
         screening,
         float(truncate),
+        None if blocks is None else _blocks(blocks, classes.features),
     )
 
 
@@ -137,3 +141,11 @@ def _weights(weights: Any, classes: Classes) -> Array:
     if values.shape != (K,) or values.dtype.kind not in "iuf" or not ((values > 0) & (values < np.inf)).all():
         raise InputError(f"weights must be one positive number for each of {listing(classes.names)}, not {weights!r}")
     return values.astype(float)
+
+
+def _blocks(blocks: Any, features: pd.Index) -> Array:
+    if isinstance(blocks, pd.Series) and set(blocks.index.map(str)) == set(features):
+        blocks = blocks.set_axis(blocks.index.map(str))[features]
+    if np.shape(blocks) != features.shape or pd.isna(blocks).any():
+        raise InputError(f"blocks must hold one label for each of the {len(features)} features")
+    return pd.factorize(np.asarray(blocks))[0]

@@ -39,8 +39,8 @@ def admm(
 def _likelihood_step(problem: Problem, near: Array, rho: float) -> Array:
     """The Θ that minimises the likelihood term plus ρ/2 ‖Θ - near‖²."""
     layout, stiffness = problem.layout, rho / problem.weights
-    d, vectors = np.linalg.eigh(layout.unpack(problem.covariance - stiffness * near))
+    d, vectors = layout.eigh(layout.unpack(problem.covariance - stiffness * near))
     stiffness = stiffness[..., None]
     root = np.sqrt(d * d + 4 * stiffness) + np.abs(d)
     values = np.where(d > 0, 2 / root, root / (2 * stiffness))
-    return layout.pack((vectors * values[..., None, :]) @ vectors.swapaxes(-1, -2))
+    return layout.symmetrised(vectors * (values[..., None] / 2), vectors)

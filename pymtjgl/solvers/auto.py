@@ -9,9 +9,9 @@ from ..errors import NoMinimiserError
 from ..linalg import Array
 from .dual import Descent, Stuck
 from .newton import DIRECT_UNKNOWNS, newton
+from .primal import settle
 from .problem import Problem, Solution
-import os
-R1=float(os.environ.get("R1",.3)); R0=float(os.environ.get("R0",1e-2))
+
 Tick = Callable[[], object]
 
 
@@ -39,15 +39,18 @@ def _refuse_if_singular(problem: Problem) -> None:
         raise NoMinimiserError
 
 
+def _newton_is_cheap(problem: Problem) -> bool:
+    return problem.covariance.size <= DIRECT_UNKNOWNS * problem.layout.count
+
+
 def _convex(problem: Problem, warm: Array | None, caution: float, target: float, maxiter: int, tick: Tick) -> Solution:
     layout = problem.layout
-    newton_is_cheap = problem.covariance.size <= DIRECT_UNKNOWNS * layout.count
     blank = np.zeros_like(problem.covariance)
     z, w, certificate, iters = Solution(blank, blank.copy(), np.full(layout.count, np.inf), 0)
     estimate = warm
     with suppress(Stuck):
         descent = Descent(problem, warm, caution, tick)
-        z, w, certificate, iters = descent.run(target, min(maxiter, 200) if newton_is_cheap else maxiter)
+        z, w, certificate, iters = descent.run(target, min(maxiter, 200) if _newton_is_cheap(problem) else maxiter)
         estimate = descent.point.theta.astype(float)
     spent = iters
     for at in np.flatnonzero(certificate > target) if spent < maxiter else ():
@@ -60,18 +63,53 @@ def _convex(problem: Problem, warm: Array | None, caution: float, target: float,
 
 def _reweighted(problem: Problem, warm: Array | None, caution: float, target: float, maxiter: int, tick: Tick) -> Solution:
     """Minimise the penalty's convex majorant, take the majorant at the result, and repeat."""
-    descent = Descent(problem.convexified(warm), warm, caution, tick)
-    descent.descend(1e-4, maxiter)
+    first = problem.convexified(warm)
+    solution = _convex(first, warm, caution, max(target, 1e-3), maxiter, tick)
+    z, iters = solution.z, solution.iters
+    if not np.isfinite(solution.certificate).all():
+        return solution
+    # Gradient steps on Θ are of no use once its entries dwarf the covariances.
+    if problem.penalty.degree < 0 and problem.layout.diagonal(z).mean() < 30:
+        solution = settle(problem, z, target, 20 * maxiter, tick)
+        iters += solution.iters
+        if solution.certificate.max() <= target:
+            return solution._replace(iters=iters)
+        z = solution.z if np.isfinite(problem.layout.log_det(solution.z)).all() else z
+    with suppress(Stuck):
+        solution = _follow_majorants(problem, z, target, maxiter, tick)
+        iters += solution.iters
+        if solution.certificate.max() <= target:
+            return solution._replace(iters=iters)
+        z = solution.z if np.isfinite(problem.layout.log_det(solution.z)).all() else z
+    # Too ill conditioned for the main solver alone: solve each majorant in full.
+    rounds = maxiter // 20 if _newton_is_cheap(problem) else 0
+    for _ in range(rounds):
+        solution = _convex(problem.convexified(z), z, 1, target / 4, maxiter, tick)
+        iters += solution.iters
+        if solution.certificate.max() > target:
+            break
+        moved = np.linalg.norm(solution.z - z) / np.linalg.norm(z)
+        if moved <= target / 4 and np.array_equal(solution.z.any(0), z.any(0)):
+            return solution._replace(iters=iters)
+        z = solution.z
+    return solution._replace(z=z, certificate=np.full(problem.layout.count, np.inf), iters=iters)
+
+
+def _follow_majorants(problem: Problem, z: Array, target: float, rounds: int, tick: Tick) -> Solution:
+    """One descent, whose penalty is replaced whenever it has cut its residual tenfold."""
+    descent = Descent(problem.convexified(z), z, 1, tick)
     check_at = target / 8
-    for rounds in range(maxiter):
-        anchor = descent.frame.primal(descent.point)
-        descent.retarget(problem.convexified(anchor))
-        if os.environ.get("DEBUG"): print(rounds, descent.iters, anchor.any(0).sum(), (anchor!=0).sum(), f"{descent.point.residual:.1e}", descent.frame.caution, descent.frame.dtype.__name__)
+    for _ in range(rounds):
+        descent.descend(min(1e-3, descent.point.residual / 10), descent.iters + 50)
+        previous, z = z, descent.frame.primal(descent.point)
+        # Reaching ahead shortens the slow tail. The last majorant must touch at the estimate itself.
+        ahead = z + 0.5 * (z - previous) * (descent.point.residual > check_at / 10)
+        descent.retarget(problem.convexified(np.where(ahead * z > 0, ahead, z)))
         if descent.point.residual <= check_at:
+            descent.retarget(problem.convexified(z))
             solution = descent.solution()
             worst = solution.certificate.max()
-            if worst <= target and np.array_equal(solution.z.any(0), anchor.any(0)):
+            if worst <= target and np.array_equal(solution.z.any(0), z.any(0)):
                 return solution
-            check_at = descent.point.residual * np.clip(0.6 * target / worst, 0.01, 0.9)
-        descent.descend(min(R0, R1 * descent.point.residual), descent.iters + 30)
+            check_at = min(check_at, max(descent.point.residual, 1e-15) * np.clip(0.6 * target / worst, 0.01, 0.9))
     return descent.solution()._replace(certificate=np.full(problem.layout.count, np.inf))

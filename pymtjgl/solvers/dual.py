@@ -84,7 +84,7 @@ class Descent:
         for s, y, curvature in reversed(self.pairs):
             alphas.append(dot(s, q) / curvature)
             add_scaled(q, -alphas[-1], y)
-        direction = self.frame.precondition(q, self.point.support, self.scale)
+        direction = self.frame.precondition(q, self.point, self.scale)
         for (s, y, curvature), alpha in zip(self.pairs, reversed(alphas)):
             add_scaled(direction, alpha - dot(y, direction) / curvature, s)
         return direction

@@ -19,6 +19,8 @@ class Point(NamedTuple):
     """The flat positions at which Z is not zero."""
     values: Array
     """Z at those positions."""
+    give: Array
+    """How freely Z moves there. Where it does, Λ is pinned."""
     w: Array
     """S + Λ / weights"""
     theta: Array
@@ -94,7 +96,8 @@ class Frame:
         merit = conjugate - float(log_dets @ problem.weights[:, 0]) / 2
         if not (abs(merit) < np.inf and size < np.inf):
             return None
-        return Point(a, support, values, w, theta, step, merit, (dot(step, step) / size) ** 0.5)
+        give = penalty.give(z, lam2).take(nonzero)
+        return Point(a, support, values, give, w, theta, step, merit, (dot(step, step) / size) ** 0.5)
 
     def exact_pair(self, point: Point) -> tuple[Array, Array]:
         """Z and W after one more gradient step, in double precision."""
@@ -113,18 +116,19 @@ class Frame:
             factors, passes = _heaviest_rows(layout, scaled, int(2 * layout.size**0.5)), 2
         for _ in range(passes):
             images = multiply(factors).astype(float)
-            squares, rotation = np.linalg.eigh(layout.gram(images, images))
+            squares, rotation = layout.eigh(layout.gram(images, images))
             values = np.sqrt(np.maximum(squares, 1e-12 * squares[..., -1:]))[..., None]
-            factors = layout.combine(rotation.swapaxes(-1, -2) / values, images).astype(self.dtype)
+            factors = layout.combine(rotation / values, images).astype(self.dtype)
         # Pinning Λ on the support leaks some curvature into every direction.
-        curvature = 1 / values + max(0.03, 0.55 * (point.support.size / point.a.size) ** 0.5)
+        curvature = 1 / values + max(0.03, 0.55 * (float(point.give.sum()) / point.a.size) ** 0.5)
         self.factors = factors
         self.boost = (curvature.max(-2, keepdims=True) / curvature - 1).astype(self.dtype)
 
-    def precondition(self, q: Array, support: Array, scale: float) -> Array:
-        """An estimate of the inverse Jacobian times q. Where Z is not zero, Z moves and Λ is pinned."""
+    def precondition(self, q: Array, point: Point, scale: float) -> Array:
+        """An estimate of the inverse Jacobian times q."""
+        pinned = point.support[point.give > 0.3]
         free = q * self.gain
-        free.ravel()[support] = 0
+        free.ravel()[pinned] = 0
         if self.factors is not None:
             # N Q N, where N = I + Uᵀ diag(boost) U lifts the flat directions.
             layout = self.problem.layout
@@ -133,7 +137,7 @@ class Frame:
             free += layout.symmetrised(self.factors, along + layout.combine(both, self.factors))
         free *= self.gain
         free *= scale
-        free.ravel()[support] = q.take(support) * min(scale, 1)
+        free.ravel()[pinned] = q.take(pinned) * min(scale, 1)
         return free
 
 

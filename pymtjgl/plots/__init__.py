@@ -1,0 +1,18 @@
+"""Plots in matplotlib. Each takes axes to draw on, or makes a figure, and returns the axes."""
+
+from .calibration import dimension_jump, robust_regression
+from .charts import criterion, heatmaps, overlap, paths, roc
+from .graphs import neighbourhood, network, side_by_side
+
+__all__ = [
+    "criterion",
+    "dimension_jump",
+    "heatmaps",
+    "neighbourhood",
+    "network",
+    "overlap",
+    "paths",
+    "robust_regression",
+    "roc",
+    "side_by_side",
+]

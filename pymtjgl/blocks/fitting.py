@@ -1,0 +1,135 @@
+"""Find a partition and fit the networks within it, in one call."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from ..errors import InputError, TooLargeError, check_choice, check_count
+from ..fit import available_memory, checked_warm, fit
+from ..inputs import Classes, checked_settings
+from ..inputs.settings import checked_flag
+from ..linalg import Array
+from ..network import component_labels
+from ..result import Fit, warn_unless_converged
+from ..selection import tune
+from .checks import varying_classes
+from .select import CALIBRATIONS, select
+from .tree import squared_correlations
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BlockFit(Fit):
+    """A fit in which no edge joins two blocks."""
+
+    @property
+    def partition(self) -> pd.Series:
+        """Each feature's block, numbered from 1 by first appearance."""
+        return pd.Series(pd.factorize(np.asarray(self.settings.blocks))[0] + 1, self.features, name="block")
+
+
+def shock(
+    Y: Any,
+    penalty: Any = None,
+    expo: Any = None,
+    lambda1: Any = None,
+    lambda2: Any = None,
+    *,
+    calibration: str = "robust",
+    **options: Any,
+) -> BlockFit:
+    """Split the features into independent blocks with `shockSelect`, and fit a network in each.
+
+    R leaves the second step to a loop of the user's, on one class. Here all blocks share their lambdas,
+    which act in the data's units as in `JGL`; `networkInferenceGlassoBIC` tunes one block on its own.
+
+    Parameters
+    ----------
+    Y : samples-by-features table, or several classes as for `JGL`
+    penalty, expo
+        The joint penalty, as for `tune`.
+    lambda1, lambda2 : float or symmetric (p, p) matrix, optional
+        BIC chooses any that is left out. With one class, `lambda2` is then 0.
+    calibration : {"robust", "jump"}
+    **options
+        Those of `JGL`; when a lambda is left out, those of `tune`.
+
+    Returns
+    -------
+    BlockFit
+        A `Fit` with a `partition`.
+    """
+    check_choice("calibration", calibration, CALIBRATIONS)
+    classes = varying_classes(Y)
+    selection = select(classes)
+    labels = selection.tree[selection.model(calibration)]
+    return fit_within(classes, labels, lambda1, lambda2, penalty=penalty, expo=expo, **options)
+
+
+def cluster_glasso(
+    Y: Any,
+    n_blocks: int,
+    penalty: Any = None,
+    expo: Any = None,
+    lambda1: Any = None,
+    lambda2: Any = None,
+    **options: Any,
+) -> BlockFit:
+    """Fit the cluster graphical lasso of Tan, Witten and Shojaie (2015).
+
+    Average linkage on 1 - |r| gives the blocks. The other arguments are those of `shock`, so BIC chooses
+    lambdas that all blocks share. Clustering needs 8p² bytes.
+
+    Parameters
+    ----------
+    n_blocks : int
+        From 1 to the number of features.
+
+    Returns
+    -------
+    BlockFit
+    """
+    classes = varying_classes(Y)
+    labels = _average_linkage(classes, check_count("n_blocks", n_blocks))
+    return fit_within(classes, labels, lambda1, lambda2, penalty=penalty, expo=expo, **options)
+
+
+def _average_linkage(classes: Classes, count: int) -> Array:
+    p = len(classes.features)
+    if count > p:
+        raise InputError(f"n_blocks is {count}, but there are only {p} features")
+    if count == 1:
+        return np.zeros(p, int)
+    if 8 * p**2 > (available := available_memory()):
+        raise TooLargeError(
+            f"clustering {p:,} features needs {8 * p**2 / 1e9:.1f} GB, but {available / 1e9:.1f} GB is free: "
+            "keep fewer features, or use shock()"
+        )
+    distances, at = np.empty(p * (p - 1) // 2), 0
+    for top in range(0, p, 256):
+        squares = squared_correlations(classes, slice(top, top + 256), slice(top, p))
+        above = squares[~np.tri(*squares.shape, dtype=bool)]
+        distances[at : at + len(above)] = 1 - np.sqrt(above.clip(max=1))
+        at += len(above)
+    # Following the merges gives exactly `count` blocks, even where heights tie.
+    merges = scipy.cluster.hierarchy.linkage(distances, "average")[: p - count, :2].astype(int)
+    return component_labels(2 * p, merges.ravel(), np.arange(p, 2 * p - count).repeat(2))[:p]
+
+
+def fit_within(classes: Classes, labels: Array, lambda1: Any, lambda2: Any, **options: Any) -> BlockFit:
+    """The fit that is block diagonal over `labels`, with BIC's choice for a lambda that is None."""
+    if "blocks" in options:
+        raise InputError("the blocks are chosen here; to give your own, use tune(Y, blocks=...)")
+    whole = checked_flag("return_whole_theta", options.pop("return_whole_theta", True))
+    lambda2 = 0 if lambda2 is None and len(classes.names) == 1 else lambda2
+    if lambda1 is None or lambda2 is None:
+        result = tune(classes, lambda1=lambda1, lambda2=lambda2, blocks=labels, **options).best
+    else:
+        warm = checked_warm(options.pop("warm", None), classes)
+        result = fit(classes, checked_settings(classes, lambda1, lambda2, blocks=labels, **options), warm)
+        warn_unless_converged(result.certificate, result.iters, result.settings, stacklevel=4)
+    return BlockFit(
+        **{field.name: getattr(result, field.name) for field in fields(Fit)} | {"whole_theta": whole}
+    )

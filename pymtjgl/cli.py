@@ -4,6 +4,7 @@ import argparse
 import inspect
 import io
 import re
+import shlex
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -146,7 +147,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: _tell("warning", message)
             # The result's own status is reported last, as an error.
             warnings.filterwarnings("ignore", "Did not converge", ConvergenceWarning)
-            arguments = _parser().parse_args(words)
+            arguments = _parser().parse_args(
+                words, argparse.Namespace(command=shlex.join(["pymtjgl", *words]))
+            )
             return arguments.run(arguments)
     except (InputError, ImportError, OSError) as error:
         _tell("error", error)
@@ -202,12 +205,7 @@ def _fit(arguments: argparse.Namespace) -> int:
         notes += f"\n{done}"
     fit, tuning = _estimate(Y, arguments)
     print(fit)
-    _write(
-        fit,
-        arguments.out,
-        tuning,
-        {"Input": "\n".join([*(Path(file).name for file in arguments.files), notes])},
-    )
+    _write(fit, arguments.out, tuning, {"Input": f"{arguments.command}\n\n{notes}"})
     return _exit_code([fit])
 
 
@@ -271,7 +269,7 @@ def _demo(arguments: argparse.Namespace) -> int:
     print(notes)
     fits, rows = [], []
     for expo, lambda2 in {"1/2": 0.05, "3/2": 0.05, "-1/2": 0.001, "2": 0.05}.items():
-        fits.append(fit := mtJGL(Y, expo, 0.12, lambda2))
+        fits.append(fit := mtJGL(Y, expo, 0.15, lambda2))
         scores = recovery(fit, truth)[["sensitivity", "specificity", "fdr"]]
         rows.append(
             {

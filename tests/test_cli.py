@@ -39,7 +39,8 @@ def test_fit_writes_what_python_gives(folder, capsys):
     expected = pymtjgl.JGL(Y, "group", 0.2, 0.05).edges()
     assert len(expected) > 5
     pd.testing.assert_frame_equal(pd.read_csv("out/edges.csv"), expected)
-    assert "A: 80 samples" in (folder / "report.html").read_text("utf-8")
+    report = (folder / "report.html").read_text("utf-8")
+    assert "A: 80 samples" in report and "--penalty group" in report
 
 
 def test_without_matplotlib_only_the_report_is_missing(folder, capsys, no_plots):

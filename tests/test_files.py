@@ -156,6 +156,12 @@ def test_classes_from_a_column_a_row_or_a_sample_sheet(tmp_path):
         read_classes(table, samples=written(tmp_path, sheet[1:].to_csv(index=False), "sheet.csv"))
 
 
+def test_counts_under_a_header_that_could_name_ids_are_kept(tmp_path):
+    counts = [9, 3, 5, 4, 1, 7, 2, 6]
+    table = X.assign(protein=counts, NO=counts, index=counts)
+    assert_same(read_classes(written(tmp_path, table.to_csv(index=False)))["data"], table)
+
+
 def test_a_numeric_class_column_is_no_feature(tmp_path):
     Y = read_classes(written(tmp_path, X.assign(**{"class": [1, 2] * 4}).to_csv(index=False)))
     assert_same(Y["2"], X[1::2])
@@ -214,12 +220,8 @@ def fit():
 
 def test_edge_tables_keep_every_digit_and_run_no_formula(tmp_path, fit):
     write_edges(fit, tmp_path / "edges.tsv")
-    read, edges = (
-        pd.read_csv(
-            tmp_path / "edges.tsv", sep="\t", converters={"theta": float, "partial_correlation": float}
-        ),
-        fit.edges(),
-    )
+    exactly = {"theta": float, "partial_correlation": float}
+    read, edges = pd.read_csv(tmp_path / "edges.tsv", sep="\t", converters=exactly), fit.edges()
     assert "=1+1" in set(edges.feature1)
     pd.testing.assert_frame_equal(read, edges.replace("=1+1", "'=1+1"), check_exact=True)
 

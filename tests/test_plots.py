@@ -119,4 +119,4 @@ def test_overlap_counts_each_combination():
     other = Network(SMALL.classes, SMALL.features, SMALL.diagonal, SMALL.pairs[:, :2], SMALL.values[:, :2])
     ax = plots.overlap({"x": SMALL, "y": other})
     bars = {label.get_text(): bar.get_width() for label, bar in zip(ax.get_yticklabels(), ax.patches)}
-    assert bars == {"x + y": 1, "x": 2}
+    assert bars == {"x, y": 1, "x": 2}

@@ -32,12 +32,13 @@ def _read(path: Path, part: str | None) -> Any:
         raise InputError(
             f"cannot read {path.name} as R data ({error}): save plain matrices with saveRDS"
         ) from error
-    for name in part.split("$") if part else ():
+    steps = part.split("$") if part else []
+    if path.suffix.lower() != ".rds" and len(_parts(found)) == 1 and steps[:1] != _parts(found):
+        steps = _parts(found) + steps  # A workspace's only object need not be named.
+    for name in steps:
         if not (isinstance(found, dict) and name in found):
             raise InputError(f"`part` names {name!r}, but the choices are {listing(_parts(found)) or 'none'}")
         found = found[name]
-    if isinstance(found, dict) and len(found) == 1 and not part and path.suffix.lower() != ".rds":
-        (found,) = found.values()
     return found
 
 

@@ -116,8 +116,11 @@ def _id_columns(cells: pd.DataFrame, given: list[str] | None) -> list[int]:
             continue
         whole = all(WHOLE.fullmatch(cell) or TOTAL.fullmatch(cell) for cell in column)
         steps = np.diff([float(cell) for cell in column if WHOLE.fullmatch(cell)])
-        # "x" and "NO" also name measurements.
-        sure = _has_id_header(name) and (name.lower() not in ("x", "no") or (steps > 0).all())
+        # Headers such as "x", "NO" and "protein" also name measurements, so there the values must agree.
+        agree = (steps > 0).all() or not at and column.is_unique and name.lower() not in ("x", "no")
+        sure = _has_id_header(name) and (
+            agree or name.lower().endswith("id") or SAMPLE_HEADER.fullmatch(name)
+        )
         words = _is_text(column) and (_has_id_header(name) or _are_names(column))
         if words or whole and (sure or len(steps) > 3 and (steps == 1).all()) or not (at or name):
             found.append(at)

@@ -106,7 +106,11 @@ def criterion(tuning: Any, ax: Any = None, *, name: str | None = None) -> Any:
 
 def _scale(ax: Any, x: Array) -> None:
     if 0 < 10 * x.min() < x.max():
+        ticker = optional("matplotlib.ticker", "plots")
         ax.set_xscale("log")
+        ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if x.max() < 1e3 * x.min() else (1,)))
+        ax.xaxis.set_major_formatter("{x:g}")
+        ax.xaxis.set_minor_formatter("")
 
 
 def _fits(tuning: Any) -> list[Any]:
@@ -204,7 +208,7 @@ def overlap(fits: Mapping[str, Any], ax: Any = None) -> Any:
     table = altered_overlap(fits)
     table, ax = table[table.edges > 0].sort_values("edges"), axes(ax)
     members = table.drop(columns="edges")
-    names = [" + ".join(map(literal, members.columns[row])) for row in members.to_numpy(bool)]
+    names = [", ".join(map(literal, members.columns[row])) for row in members.to_numpy(bool)]
     ax.bar_label(ax.barh(range(len(table)), table.edges, color=colour(0)), fmt="{:,.0f}", padding=3)
     ax.set_yticks(range(len(table)), names)
     ax.set(xlabel="altered edges found by exactly these fits")

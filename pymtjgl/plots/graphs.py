@@ -172,7 +172,10 @@ def _name_nodes(scene: _Scene, ax: Any, order: Array, most: int) -> None:
     for node in order[: 5 * most]:
         name, (x, y) = scene.network.features[scene.nodes[node]], points[node]
         half = 2.6 * len(name) + 2  # Half the width of 8-point text.
-        if len(taken) < most and all(abs(x - u) > half + w or abs(y - v) > 11 for u, v, w in taken):
+        # Long names use up the allowance sooner, or they would bury the edges.
+        if sum(max(1, w / 25) for *_, w in taken) >= most:
+            break
+        if all(abs(x - u) > half + w or abs(y - v) > 11 for u, v, w in taken):
             taken.append((x, y, half))
             backing = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}
             place = {"xytext": (0, 5), "textcoords": "offset points", "ha": "center"}

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy
 
-from .blocks.checks import varying_classes
-from .errors import InputError, NoMinimiserError, TooLargeError, check_choice, check_number, listing
-from .fit import available_memory
+from .blocks.checks import check_room, varying_classes
+from .errors import InputError, NoMinimiserError, check_choice, check_number, listing
 from .inputs import Classes
 from .linalg import Array
 from .network import Network, from_matrices
@@ -95,12 +95,12 @@ class CommonPlusUnique(Network):
     """Precision matrices as a part that the classes share, plus parts that sum to zero."""
 
     @property
-    def common(self) -> Any:
+    def common(self) -> pd.DataFrame:
         """The mean of the classes' matrices, as a DataFrame."""
         return sum(self.theta) / len(self.classes)
 
     @property
-    def unique(self) -> list[Any]:
+    def unique(self) -> list[pd.DataFrame]:
         """Each class's matrix less the common one; exactly zero where the classes agree."""
         differs = np.ptp(self.to_numpy(), axis=0) > 0
         return [(theta - self.common).where(differs, 0) for theta in self.theta]
@@ -219,9 +219,5 @@ def _programme(covariances: Array, bounds: Array, weights: Array, nu: float) -> 
 def _checked_classes(Y: Any) -> Classes:
     classes = varying_classes(Y)
     K, p = classes.variances.shape
-    if BYTES_PER_ENTRY * K * p**2 > (available := available_memory()):
-        raise TooLargeError(
-            f"{p:,} features need about {BYTES_PER_ENTRY * K * p**2 / 1e9:.1f} GB, but {available / 1e9:.1f} "
-            "GB is free: keep fewer features, or use JGL, which screens them"
-        )
+    check_room(p, BYTES_PER_ENTRY * K, ", or use JGL, which screens them")
     return classes

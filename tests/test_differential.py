@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from pymtjgl import Covariances, InputError, NoMinimiserError, TooLargeError, simulate
-from pymtjgl.differential import differential_network, differential_path, estimate, tune_differential
+from pymtjgl.differential import differential_network, differential_path, tune_differential
 from pymtjgl.differential.simplex import infeasible_below
 
 TIGHT = {"solver": "CLARABEL", "tol_gap_abs": 1e-11, "tol_gap_rel": 1e-11, "tol_feas": 1e-11}
@@ -43,7 +43,7 @@ CASES = {
 @pytest.mark.parametrize("Y", CASES.values(), ids=CASES)
 def test_it_solves_the_linear_programme(Y):
     (first, second), (delta, misfit) = covariances(Y), programme(Y)
-    least = cp.Problem(cp.Minimize(misfit)).solve(**TIGHT)
+    least = cp.Problem(cp.Minimize(misfit)).solve(solver="CLARABEL")
     lambdas = least + np.array([0.7, 0.3, 0.1, 0.01]) * (np.abs(first - second).max() - least)
     for lam, result in zip(lambdas, differential_path(Y, lambdas), strict=True):
         ours = result.delta.to_numpy()
@@ -84,7 +84,7 @@ def test_labels_and_covariance_input():
 @pytest.mark.parametrize("seed", range(3))
 def test_an_infeasible_lambda_is_refused(seed):
     Y = draws(6, 10, seed)
-    least = cp.Problem(cp.Minimize(programme(Y)[1])).solve(**TIGHT)
+    least = cp.Problem(cp.Minimize(programme(Y)[1])).solve(solver="CLARABEL")
     assert 0 < infeasible_below(covariances(Y)) <= least * (1 + 1e-7)
     for lam in 0, 0.999 * least:
         with pytest.raises(NoMinimiserError, match="infeasible.*Raise lambda1"):
@@ -111,7 +111,7 @@ def test_limits(monkeypatch):
     Y = simulate(30, 50).Y
     with pytest.raises(TooLargeError, match="max_entries=20"):
         differential_network(Y, 0.01, max_entries=20)
-    monkeypatch.setattr(estimate, "available_memory", lambda: 1000)
+    monkeypatch.setattr("pymtjgl.blocks.checks.available_memory", lambda: 1000)
     with pytest.raises(TooLargeError, match="30 features"):
         differential_network(Y, 1)
 

@@ -120,7 +120,7 @@ def speed(args):
             two_classes,
             (500, 100),
             1,
-            {"lambda1": 0.55},
+            {"lambda1": 0.5},
         ),
     }
     if args.data is not None:

@@ -1,4 +1,4 @@
-"""The inputs that block methods take beyond `Y`: a bare table, and a partition."""
+"""Checks beyond those on `Y`: a bare table, a partition, and room for dense matrices."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, listing
+from ..errors import InputError, TooLargeError, listing
+from ..fit import available_memory
 from ..inputs import Classes, Covariances, as_classes
 from ..inputs.tables import is_r_object
 from ..linalg import Array
@@ -55,3 +56,12 @@ def checked_labels(labels: Any, features: pd.Index | None = None, what: str = "l
     if not len(series) or series.isna().any() or not series.map(np.isscalar).to_numpy(bool).all():
         raise InputError(f"{what} must hold one number or name per feature, with none missing")
     return pd.factorize(series)[0]
+
+
+def check_room(p: int, bytes_per_entry: int, alternative: str = "") -> None:
+    """Refuse a method that needs this many bytes for each entry of a p x p matrix, if they are not free."""
+    if bytes_per_entry * p**2 > (available := available_memory()):
+        raise TooLargeError(
+            f"{p:,} features need about {bytes_per_entry * p**2 / 1e9:.1f} GB, but {available / 1e9:.1f} GB "
+            f"is free: keep at most {int((available / bytes_per_entry) ** 0.5):,} features{alternative}"
+        )

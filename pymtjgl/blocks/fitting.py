@@ -1,21 +1,21 @@
 """Find a partition and fit the networks within it, in one call."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from ..errors import InputError, TooLargeError, check_choice, check_count
-from ..fit import available_memory, checked_warm, fit
+from ..errors import InputError, check_choice, check_count
+from ..fit import checked_warm, fit
 from ..inputs import Classes, checked_settings
 from ..inputs.settings import checked_flag
 from ..linalg import Array
 from ..network import component_labels
 from ..result import Fit, warn_unless_converged
 from ..selection import tune
-from .checks import varying_classes
+from .checks import check_room, varying_classes
 from .select import CALIBRATIONS, select
 from .tree import squared_correlations
 
@@ -102,15 +102,11 @@ def _average_linkage(classes: Classes, count: int) -> Array:
         raise InputError(f"n_blocks is {count}, but there are only {p} features")
     if count == 1:
         return np.zeros(p, int)
-    if 8 * p**2 > (available := available_memory()):
-        raise TooLargeError(
-            f"clustering {p:,} features needs {8 * p**2 / 1e9:.1f} GB, but {available / 1e9:.1f} GB is free: "
-            "keep fewer features, or use shock()"
-        )
+    check_room(p, 8, ", or use shock()")
     distances, at = np.empty(p * (p - 1) // 2), 0
     for top in range(0, p, 256):
         squares = squared_correlations(classes, slice(top, top + 256), slice(top, p))
-        above = squares[~np.tri(*squares.shape, dtype=bool)]
+        above = squares[np.triu_indices(len(squares), 1, p - top)]
         distances[at : at + len(above)] = 1 - np.sqrt(above.clip(max=1))
         at += len(above)
     # Following the merges gives exactly `count` blocks, even where heights tie.
@@ -130,6 +126,4 @@ def fit_within(classes: Classes, labels: Array, lambda1: Any, lambda2: Any, **op
         warm = checked_warm(options.pop("warm", None), classes)
         result = fit(classes, checked_settings(classes, lambda1, lambda2, blocks=labels, **options), warm)
         warn_unless_converged(result.certificate, result.iters, result.settings, stacklevel=4)
-    return BlockFit(
-        **{field.name: getattr(result, field.name) for field in fields(Fit)} | {"whole_theta": whole}
-    )
+    return replace(BlockFit(*(getattr(result, field.name) for field in fields(Fit))), whole_theta=whole)

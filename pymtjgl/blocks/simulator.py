@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import TooLargeError, check_count
-from ..fit import available_memory
+from ..errors import check_count
 from ..linalg import Array
 from ..network import groups
 from ..result import LikeAList
-from .checks import checked_labels
+from .checks import check_room, checked_labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +46,7 @@ def simulateBlockDiagNetwork(p: int, labels: Any, *, seed: Any = None) -> BlockN
         Its `sample(n)` draws data.
     """
     p = check_count("p", p)
-    if 24 * p**2 > available_memory():
-        raise TooLargeError(
-            f"p={p:,} needs {24 * p**2 / 1e9:.1f} GB, more than is free: simulate it in parts"
-        )
+    check_room(p, 24)
     names = pd.Index([f"g{j + 1}" for j in range(p)])
     codes = checked_labels(labels.to_numpy() if isinstance(labels, pd.Series) else labels, names)
     rng = np.random.default_rng(seed)

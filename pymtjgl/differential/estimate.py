@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..blocks.checks import varying_classes
+from ..blocks.checks import check_room, varying_classes
 from ..errors import ConvergenceWarning, InputError, NoMinimiserError, TooLargeError, check_count
-from ..fit import available_memory
 from ..inputs import Classes, as_classes
 from ..linalg import Array
 from ..network import Network, sorted_pairs
@@ -186,11 +185,7 @@ def two_classes(Y: Any) -> Classes:
     K, p = classes.variances.shape
     if K != 2:
         raise InputError(f"a differential network compares two classes, but Y has {K}: pass two of them")
-    if BYTES_PER_ENTRY * p**2 > (available := available_memory()):
-        raise TooLargeError(
-            f"{p:,} features need about {BYTES_PER_ENTRY * p**2 / 1e9:.1f} GB, but {available / 1e9:.1f} "
-            f"GB is free: keep at most {int((available / BYTES_PER_ENTRY) ** 0.5):,} features"
-        )
+    check_room(p, BYTES_PER_ENTRY)
     return varying_classes(classes)
 
 

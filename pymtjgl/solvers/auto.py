@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from ..errors import NoMinimiserError
-from ..linalg import Array
+from ..linalg import Array, dot
 from .dual import Descent, Stuck
 from .newton import DIRECT_UNKNOWNS, newton
 from .primal import settle
@@ -39,10 +39,6 @@ def _refuse_if_singular(problem: Problem) -> None:
         raise NoMinimiserError
 
 
-def _newton_is_cheap(problem: Problem) -> bool:
-    return problem.covariance.size <= DIRECT_UNKNOWNS * problem.layout.count
-
-
 def _convex(problem: Problem, warm: Array | None, caution: float, target: float, maxiter: int, tick: Tick) -> Solution:
     layout = problem.layout
     blank = np.zeros_like(problem.covariance)
@@ -50,7 +46,14 @@ def _convex(problem: Problem, warm: Array | None, caution: float, target: float,
     estimate = warm
     with suppress(Stuck):
         descent = Descent(problem, warm, caution, tick)
-        z, w, certificate, iters = descent.run(target, min(maxiter, 200) if _newton_is_cheap(problem) else maxiter)
+        # Newton's cost is cubic in the support's size, so the larger that is, the later it takes over.
+        for until, unknowns in [(80, 300), (200, 1500), (maxiter - 100, DIRECT_UNKNOWNS), (maxiter, 0)]:
+            descent.descend(target / 8, min(until, maxiter))
+            newton_is_next = descent.point.support.size <= unknowns * layout.count
+            if descent.point.residual <= target / 8 or newton_is_next or until >= maxiter:
+                z, w, certificate, iters = descent.run(target, min(until, maxiter))
+                if certificate.max() <= target or newton_is_next or until >= maxiter:
+                    break
         estimate = descent.point.theta.astype(float)
     spent = iters
     for at in np.flatnonzero(certificate > target) if spent < maxiter else ():
@@ -82,14 +85,13 @@ def _reweighted(problem: Problem, warm: Array | None, caution: float, target: fl
             return solution._replace(iters=iters)
         z = solution.z if np.isfinite(problem.layout.log_det(solution.z)).all() else z
     # Too ill conditioned for the main solver alone: solve each majorant in full.
-    rounds = maxiter // 20 if _newton_is_cheap(problem) else 0
+    rounds = maxiter // 20 if np.count_nonzero(z) <= DIRECT_UNKNOWNS * problem.layout.count else 0
     for _ in range(rounds):
         solution = _convex(problem.convexified(z), z, 1, target / 4, maxiter, tick)
         iters += solution.iters
         if solution.certificate.max() > target:
             break
-        moved = np.linalg.norm(solution.z - z) / np.linalg.norm(z)
-        if moved <= target / 4 and np.array_equal(solution.z.any(0), z.any(0)):
+        if _has_settled(solution.z, z, target):
             return solution._replace(iters=iters)
         z = solution.z
     return solution._replace(z=z, certificate=np.full(problem.layout.count, np.inf), iters=iters)
@@ -105,11 +107,19 @@ def _follow_majorants(problem: Problem, z: Array, target: float, rounds: int, ti
         # Reaching ahead shortens the slow tail. The last majorant must touch at the estimate itself.
         ahead = z + 0.5 * (z - previous) * (descent.point.residual > check_at / 10)
         descent.retarget(problem.convexified(np.where(ahead * z > 0, ahead, z)))
-        if descent.point.residual <= check_at:
+        if descent.point.residual <= max(check_at, 1e-13):
             descent.retarget(problem.convexified(z))
             solution = descent.solution()
             worst = solution.certificate.max()
-            if worst <= target and np.array_equal(solution.z.any(0), z.any(0)):
+            if worst <= target and _has_settled(solution.z, z, target):
                 return solution
-            check_at = min(check_at, max(descent.point.residual, 1e-15) * np.clip(0.6 * target / worst, 0.01, 0.9))
+            if descent.point.residual <= 1e-13:
+                break
+            check_at = min(check_at, descent.point.residual * np.clip(0.6 * target / max(worst, target), 0.01, 0.9))
     return descent.solution()._replace(certificate=np.full(problem.layout.count, np.inf))
+
+
+def _has_settled(z: Array, anchor: Array, target: float) -> bool:
+    """Whether a majorant's minimiser is, to within the target, the point at which it touches the penalty."""
+    change = z - anchor
+    return np.array_equal(z.any(0), anchor.any(0)) and dot(change, change) <= (target / 4) ** 2 * dot(z, z)

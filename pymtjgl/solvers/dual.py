@@ -41,7 +41,7 @@ class Descent:
         """Halving `a` draws W towards S along a segment that is positive definite and, soon, feasible."""
         best = None
         for _ in range(np.finfo(a.dtype).nmant // 2 + 4):
-            point = self.frame.evaluate(a)
+            point = self.frame.evaluate(a.copy())
             if best and not (point and point.merit < best.merit):
                 break
             best, a = point, a / 2
@@ -73,7 +73,7 @@ class Descent:
     def retarget(self, problem: Problem) -> None:
         """Go on from here under another penalty."""
         self.frame.aim(problem)
-        if point := self.frame.evaluate(self.point.a):
+        if point := self.frame.evaluate(self.point.moved(0)):
             self._rebase(point)
         else:
             self._reframe(self.frame.dtype, 4 * self.frame.caution)
@@ -99,7 +99,9 @@ class Descent:
         elif drift.max() > 2 or drift.min() < 0.5 or (due and frame.caution > 4):
             self._reframe(frame.dtype, max(1, frame.caution / 4))
         if due:
-            self.frame.deflate(self.point)
+            # On a small block, finding factors pays only once the problem proves hard.
+            if frame.problem.layout.size >= (40 if self.iters < 25 else 6):
+                self.frame.deflate(self.point)
             self.refresh_at = self.iters + min(self.iters + 3, 50)
 
     def advance(self) -> None:
@@ -111,7 +113,7 @@ class Descent:
         for attempt in range(4):
             self.iters += 1
             self.tick()
-            new = frame.evaluate(old.a + move)
+            new = frame.evaluate(old.moved(move))
             if new and new.merit <= max(self.merits) + noise:
                 break
             move = move / 4 if attempt < 2 else old.step
@@ -123,16 +125,22 @@ class Descent:
         self.merits.append(new.merit)
         if new.residual < self.best:
             self.best, self.best_at = new.residual, self.iters
-        change = old.step - new.step
+        move, change = new.x - old.x, old.step - new.step
         curvature = dot(move, change)
         if curvature > 0:
             self.pairs.append((move, change, curvature))
             scaled = change * frame.gain
+            for pinned in (old.support, new.support):
+                scaled.ravel()[pinned] = change.take(pinned)
             self.scale = (1 if frame.factors is None else 0.7) * curvature / dot(scaled, scaled)
+
+    def is_stalled(self) -> bool:
+        """Whether rounding has put an end to progress."""
+        return self.best < 1e-16 or self.best < 1e-9 and self.iters > self.best_at + 40
 
     def descend(self, residual: float, until: int) -> None:
         """Advance to the given residual, or the given iteration count."""
-        while self.point.residual > residual and self.iters < until:
+        while self.point.residual > residual and self.iters < until and not self.is_stalled():
             self.advance()
 
     def solution(self) -> Solution:
@@ -147,6 +155,6 @@ class Descent:
             self.descend(residual, until)
             solution = self.solution()
             worst = solution.certificate.max()
-            if worst <= target or self.iters >= until or self.point.residual < 1e-16:
+            if worst <= target or self.iters >= until or self.is_stalled():
                 return solution
             residual = self.point.residual * max(0.01, 0.6 * target / worst)

@@ -7,36 +7,41 @@ import numpy as np
 from ..linalg import Array, Triangles, dot
 from .problem import Problem
 
-DEFLATED_SIZE = 40
-"""Below this many features, finding factors costs more than it saves."""
 
 
 class Point(NamedTuple):
-    """An iterate a = Z + Λ, which the prox splits into a sparse Z and a subgradient Λ at Z."""
+    """A feasible dual point, and one proximal gradient step from it."""
 
-    a: Array
-    support: Array
-    """The flat positions at which Z is not zero."""
-    values: Array
-    """Z at those positions."""
-    give: Array
-    """How freely Z moves there. Where it does, Λ is pinned."""
+    x: Array
+    """The subgradient Λ."""
     w: Array
     """S + Λ / weights"""
     theta: Array
     """The inverse of W."""
-    step: Array
-    """Θ - Z, which is zero at the optimum."""
     merit: float
     """Minus the dual objective."""
+    support: Array
+    """The flat positions at which Z, the prox of Λ + Θ, is not zero."""
+    values: Array
+    """Z at those positions."""
+    give: Array
+    """How freely Z moves there. Where it does, Λ is pinned."""
+    step: Array
+    """Θ - Z: the gradient step in Λ, which is zero at the optimum."""
     residual: float
     """‖Θ - Z‖ / ‖Θ‖"""
+
+    def moved(self, move: Array | float) -> Array:
+        """Λ + Z + move. Its prox splits off the Λ that `move` leads to."""
+        a = self.x + move
+        a.ravel()[self.support] += self.values
+        return a
 
 
 class Frame:
     """A unit for each entry, such that the dual objective has curvature near 1 / caution along it.
 
-    A point's `a`, `values` and `step` are in these units.
+    A point's `x`, `values` and `step` are in these units.
     """
 
     def __init__(self, problem: Problem, diagonal: Array, dtype: type, caution: float) -> None:
@@ -66,49 +71,52 @@ class Frame:
 
     def primal(self, point: Point) -> Array:
         """The point's Z, in the problem's units."""
-        z = np.zeros_like(point.a)
+        z = np.zeros_like(point.x)
         z.ravel()[point.support] = point.values
         z *= self.unit
         return z
 
-    def evaluate(self, a: Array) -> Point | None:
-        """The point at `a`; None if its W is not positive definite."""
-        problem, penalty = self.problem, self.problem.penalty
+    def _prox(self, a: Array) -> tuple[Array, Array, tuple[Array, Array, Array]]:
+        """The prox's support and values; and the prox with its lambdas on the entries where it was run."""
+        penalty = self.problem.penalty
         live = penalty.live(a, self.lam1, self.lam2).nonzero()[0]
         lam1, lam2 = self.lam1.take(live), self.lam2.take(live, -1)
         z = penalty.prox(a.take(live, 1), lam1, lam2)
         nonzero = (z != 0).ravel().nonzero()[0]
         support = (live + np.arange(0, a.size, a.shape[1])[:, None]).take(nonzero)
-        values = z.take(nonzero)
-        subgradient = a.take(support) - values
-        w = a.copy()
-        w.ravel()[support] = subgradient
-        w *= self.to_w
+        return support, z.take(nonzero), (z, lam1, lam2)
+
+    def evaluate(self, a: Array) -> Point | None:
+        """The point whose Λ is `a` less its prox; None if W is not positive definite. It uses `a` up."""
+        problem = self.problem
+        support, values, charged = self._prox(a)
+        x, subgradient = a, a.take(support) - values
+        x.ravel()[support] = subgradient
+        w = x * self.to_w
         w += self.covariance
         inverse = problem.layout.inverse(w)
         if inverse is None:
             return None
         theta, log_dets = inverse
+        conjugate = dot(subgradient, values) - float(problem.penalty.value(*charged).sum())
+        merit = conjugate - float(log_dets @ problem.weights[:, 0]) / 2
         step = theta / self.unit
         size = dot(step, step)
-        step.ravel()[support] -= values
-        conjugate = dot(subgradient, values) - float(penalty.value(z, lam1, lam2).sum())
-        merit = conjugate - float(log_dets @ problem.weights[:, 0]) / 2
         if not (abs(merit) < np.inf and size < np.inf):
             return None
-        give = penalty.give(z, lam2).take(nonzero)
-        return Point(a, support, values, give, w, theta, step, merit, (dot(step, step) / size) ** 0.5)
+        support, values, (z, _, lam2) = self._prox(x + step)
+        step.ravel()[support] -= values
+        give = problem.penalty.give(z, lam2)
+        return Point(x, w, theta, merit, support, values, give[z != 0], step, (dot(step, step) / size) ** 0.5)
 
     def exact_pair(self, point: Point) -> tuple[Array, Array]:
         """Z and W after one more gradient step, in double precision."""
         unit = self.unit.astype(float, copy=False)
-        return self.problem.split((point.a + point.step) * unit, unit * unit * self.share)
+        return self.problem.split(point.moved(point.step) * unit, unit * unit * self.share)
 
     def deflate(self, point: Point) -> None:
         """Find the strong factors of W: the dual objective is nearly flat along them."""
         layout = self.problem.layout
-        if layout.size < DEFLATED_SIZE:
-            return
         scaled = point.w * layout.outer(np.sqrt(self.diagonal).astype(self.dtype))
         multiply = layout.operator(scaled)
         factors, passes = self.factors, 1
@@ -120,7 +128,7 @@ class Frame:
             values = np.sqrt(np.maximum(squares, 1e-12 * squares[..., -1:]))[..., None]
             factors = layout.combine(rotation / values, images).astype(self.dtype)
         # Pinning Λ on the support leaks some curvature into every direction.
-        curvature = 1 / values + max(0.03, 0.55 * (float(point.give.sum()) / point.a.size) ** 0.5)
+        curvature = 1 / values + max(0.03, 0.55 * (float(point.give.sum()) / point.x.size) ** 0.5)
         self.factors = factors
         self.boost = (curvature.max(-2, keepdims=True) / curvature - 1).astype(self.dtype)
 
@@ -137,7 +145,7 @@ class Frame:
             free += layout.symmetrised(self.factors, along + layout.combine(both, self.factors))
         free *= self.gain
         free *= scale
-        free.ravel()[pinned] = q.take(pinned) * min(scale, 1)
+        free.ravel()[pinned] = q.take(pinned)
         return free
 
 

@@ -13,7 +13,7 @@ from ..errors import NoMinimiserError
 from ..linalg import Array, dot
 from .problem import Problem, Solution
 
-DIRECT_UNKNOWNS = 2600
+DIRECT_UNKNOWNS = 4000
 """Larger Newton systems are solved by conjugate gradients."""
 
 
@@ -22,23 +22,34 @@ def newton(problem: Problem, warm: Array | None, target: float, maxiter: int, ti
     layout = problem.layout
     centre, w = next(problem.guesses(warm))
     diagonal, boldness, iters = layout.diagonal(centre), 1.0, 0
+    best: Solution | None = None
+    halved_at = 0
     while True:
+        # Long steps end sooner but are harder to solve. The first is between the two curvatures' extremes.
         own = diagonal / np.sqrt(problem.weights)[..., None]
-        step = _ProximalStep(problem, centre, boldness * layout.outer(own.max(0)), w)
-        start = iters
+        gentle = (own / np.sqrt(diagonal * layout.diagonal(w))).min(0)
+        # They also magnify rounding, which has to stay below the accuracy that is next in reach.
+        allowed = min(1e-3, max(target, 1e-3 * best.certificate[0]) if best else 1) / layout.size
+        precise = (own / (diagonal * layout.diagonal(w))).min(0) * max(allowed * 1e15, 1) ** 0.5
+        length = layout.outer(np.minimum.reduce([boldness * gentle, 30 * own.max(0), np.maximum(precise, gentle)]))
+        step, start = _ProximalStep(problem, centre, length, w), iters
         while iters < min(maxiter, start + 30) and (iters == start or not step.is_solved()):
             iters += 1
             tick()
             if not step.improve():
                 break
-        certificate = problem.certificate(step.z, step.feasible)
-        if certificate[0] <= target or iters >= maxiter:
-            return Solution(step.z, step.feasible, certificate, iters)
+        found = Solution(step.z, step.feasible, problem.certificate(step.z, step.feasible), iters)
+        if best is None or best.certificate[0] > min(1e-3, 2 * found.certificate[0]):
+            halved_at = iters
+        if best is None or found.certificate[0] <= best.certificate[0]:
+            best = found
+        # Once it is near, each round gains digits unless rounding forbids it.
+        if best.certificate[0] <= target or iters >= maxiter or iters > halved_at + 25:
+            return best._replace(iters=iters)
         centre, w, diagonal = step.z, step.w, layout.diagonal(step.theta)
         if (diagonal * layout.diagonal(w)).max() > 1e13:
             raise NoMinimiserError
-        if iters - start < 15:
-            boldness = min(5 * boldness, 1000)
+        boldness = min(boldness * (4 if iters - start < 4 else 2 if iters - start < 10 else 1.3 if iters - start < 30 else 0.3), 1e100)
 
 
 class _ProximalStep:
@@ -66,9 +77,12 @@ class _ProximalStep:
 
     def improve(self) -> bool:
         """One Newton step, shortened until the concave objective is still rising at its end."""
-        start, change = self.w, self._direction()
+        try:
+            start, change = self.w, self._direction()
+        except np.linalg.LinAlgError:
+            return False
         slope, fraction = dot(self.gradient, change), 1.0
-        for _ in range(40):
+        for _ in range(25 if slope > 0 else 0):
             if not self._move_to(start + fraction * change / self.problem.weights):
                 fraction /= 3
             elif (end_slope := dot(self.gradient, change)) >= -0.1 * slope:
@@ -77,51 +91,61 @@ class _ProximalStep:
                 fraction *= float(np.clip(slope / (slope - end_slope), 0.3, 0.9))
         return not self._move_to(start)
 
-    def _prox_jacobian(self) -> Array:
-        """(entries, K, K), by differences. A true one is symmetric with eigenvalues in [0, 1]."""
-        nudge = 1e-7 * np.abs(self.a).max(0) + 1e-10 * np.sqrt(self.length)
-        columns = [
-            (self.problem.split(self.a + axis[:, None] * nudge, self.length)[0] - self.z) / nudge
-            for axis in np.eye(len(self.a))
-        ]
+    def _movable(self) -> tuple[Array, Array]:
+        """Where Z can move: r entries and (K, r) vectors u, with length · (the prox's Jacobian) = Σ u uᵀ."""
+        problem, at = self.problem, np.flatnonzero(self.z.any(0))
+        a, length = self.a[:, at], self.length[at]
+        lambdas = length * problem.lam1[at], length * problem.lam2[..., at]
+        nudge = 1e-8 * np.abs(a).max(0)
+        columns = [(problem.penalty.prox(a + e[:, None] * nudge, *lambdas) - self.z[:, at]) / nudge for e in np.eye(len(a))]
+        # Differences are noisy, but a true Jacobian is symmetric with eigenvalues from 0 to 1.
         values, vectors = np.linalg.eigh((np.transpose(columns) + np.moveaxis(columns, -1, 0)) / 2)
-        values = np.minimum(values, 1) * (values > 1e-7)
-        return (vectors * values[:, None]) @ vectors.swapaxes(1, 2)
+        entry, which = np.nonzero(values > 1e-6)
+        return at[entry], vectors[entry, :, which].T * np.sqrt(np.minimum(values[entry, which], 1) * length[entry])
 
     def _direction(self) -> Array:
-        """The change in Λ that solves Θ Λ Θ / w + length · J Λ = Θ - Z."""
-        layout, shape = self.problem.layout, self.a.shape
-        coupled = self._prox_jacobian() * (self.share * self.length)[:, None, None]
-        scaled = self.theta / np.sqrt(self.problem.weights)
-        dense = layout.unpack(scaled)
-        if self.a.size <= DIRECT_UNKNOWNS:
-            return self._solve_directly(dense[:, 0], coupled)
-        multiply = layout.operator(scaled)
+        """The Λ with Θ Λ Θ / w + length · J Λ = Θ - Z. Woodbury's identity leaves one unknown per free value of Z."""
+        layout, (at, u) = self.problem.layout, self._movable()
+        scaled = self.w * np.sqrt(self.problem.weights)
+        dense, multiply, share = layout.unpack(scaled), layout.operator(scaled), self.share[at]
 
-        def hessian(flat: Array) -> Array:
-            change = flat.reshape(shape)
-            smooth = layout.pack(multiply(layout.operator(change)(dense)))
-            return (self.share * smooth + np.einsum("mkl,lm->km", coupled, change)).ravel()
+        def sandwich(packed: Array) -> Array:
+            return layout.pack(multiply(layout.operator(packed)(dense)))
 
-        own = self.share * layout.outer(layout.diagonal(scaled))
-        blocks = np.linalg.inv(coupled + own.T[:, None] * np.eye(shape[0]))
-        system, guide = (
-            scipy.sparse.linalg.LinearOperator((self.a.size,) * 2, function, dtype=float)
-            for function in (hessian, lambda flat: np.einsum("mkl,lm->km", blocks, flat.reshape(shape)).ravel())
-        )
-        solved = scipy.sparse.linalg.cg(system, self.gradient.ravel(), rtol=1e-2, maxiter=300, M=guide)
-        return solved[0].reshape(shape)
+        def spread(y: Array) -> Array:
+            return np.array([np.bincount(at, own * y / share, self.a.shape[1]) for own in u])
 
-    def _solve_directly(self, thetas: Array, coupled: Array) -> Array:
-        rows, columns = self.problem.layout.rows, self.problem.layout.columns
-        K, m = self.a.shape
-        system = np.zeros((K, m, K, m))
-        for k, theta in enumerate(thetas):
-            top, bottom = theta[rows], theta[columns]
-            products = top[:, rows] * bottom[:, columns] + top[:, columns] * bottom[:, rows]
-            system[k, :, k] = products * np.outer(self.share, self.share)
-        system[:, np.arange(m), :, np.arange(m)] += coupled
-        flat = system.reshape(K * m, -1)
-        np.einsum("ii->i", flat)[:] *= 1 + 1e-13 * K * m**0.5
-        factor = scipy.linalg.cho_factor(flat.T, overwrite_a=True, check_finite=False)
-        return scipy.linalg.cho_solve(factor, self.gradient.ravel(), check_finite=False).reshape(K, m)
+        def gather(packed: Array) -> Array:
+            return (u * packed[:, at]).sum(0)
+
+        rows, columns, right = layout.rows[at], layout.columns[at], gather(sandwich(self.theta - self.z))
+        if len(at) <= DIRECT_UNKNOWNS:
+            y = _solve_dense(_system(dense[:, 0], u, rows, columns), 1 / share, right)
+        else:
+            own = 1 / share + (u * u * layout.outer(layout.diagonal(scaled))[:, at]).sum(0)
+            system = scipy.sparse.linalg.LinearOperator((len(at),) * 2, lambda y: y / share + gather(sandwich(spread(y))), dtype=float)
+            y = scipy.sparse.linalg.cg(system, right, rtol=1e-6, maxiter=500, M=scipy.sparse.diags(1 / own))[0]
+        change = sandwich(self.theta - self.z - spread(y))
+        # Along u that difference nearly cancels, but y gives it directly.
+        return change + spread((y / share - gather(change)) * share / (u * u).sum(0))
+
+
+def _system(matrices: Array, u: Array, rows: Array, columns: Array) -> Array:
+    """Σ_k u_k u_kᵀ ∘ (W_k ⊗ W_k) on the given entries."""
+    system = np.zeros((len(rows),) * 2)
+    for w, own in zip(matrices, u):
+        first, second = w.take(rows, 1) * own, w.take(columns, 1)
+        for start in range(0, len(rows), 64):
+            part = slice(start, start + 64)
+            a, b = rows[part], columns[part]
+            system[part] += (first[a] * second[b] + first[b] * second[a]) * own[part, None]
+    return system
+
+
+def _solve_dense(system: Array, added: Array, right: Array) -> Array:
+    diagonal = np.einsum("ii->i", system)
+    diagonal += added + 4e-16 * diagonal
+    if not len(right):
+        return right
+    factor = scipy.linalg.cho_factor(system.T, overwrite_a=True, check_finite=False)
+    return scipy.linalg.cho_solve(factor, right, check_finite=False)

@@ -33,7 +33,7 @@ class _Walk:
     def __init__(self, problem: Problem, start: Array, maxiter: int, tick: Callable[[], object]) -> None:
         self.problem, self.maxiter, self.tick = problem, maxiter, tick
         self.point, self.admitted = start, start.any(0)
-        self.step, self.iters = 0.1, 0
+        self.last, self.step, self.streak, self.iters = start, 0.1, 0, 0
 
     def solution(self) -> Solution:
         """One more step, on all pairs, with the certificate of the penalty's tangent there."""
@@ -56,8 +56,8 @@ class _Walk:
         own, share = covariance.take(at, 1), np.where(layout.on_diagonal[at], 0.5, 1).astype(dtype)
         lam1, lam2 = (np.minimum(lam[at], 1e18).astype(dtype) for lam in (problem.lam1, problem.lam2))
         bar = np.where(self.admitted, 1e18, np.minimum(problem.lam1, 1e18)).astype(dtype)
-        z = y = dense.take(at, 1)
-        gradient, streak, entering = weights * (own - inverse[0].take(at, 1)), 0, np.zeros_like(self.admitted)
+        z, y, streak = self.last.take(at, 1).astype(dtype), dense.take(at, 1), self.streak
+        gradient, entering = weights * (own - inverse[0].take(at, 1)), np.zeros_like(self.admitted)
         while self.iters < self.maxiter:
             new_z = problem.penalty.prox(y - step * gradient, step * lam1, step * lam2)
             moved, onward = new_z - y, new_z - z
@@ -84,6 +84,7 @@ class _Walk:
             step = min(max(0.9 * curvature / max(dot(change * share, change), 1e-30), 0.8 * step), 1.1 * step)
             z, y, gradient, inverse = new_z, new_y, new_gradient, trial
         dense.ravel()[flat] = y.ravel()
-        self.point, self.step = dense, step
+        self.point, self.last, self.step, self.streak = dense, np.zeros_like(dense), step, streak
+        self.last.ravel()[flat] = z.ravel()
         self.admitted |= entering
         return bool(entering.any())

@@ -1,0 +1,95 @@
+"""Seeded random problems, each of which must end certified or in a clear error.
+
+python -m validation.stress [--problems 2000] [--first 0]
+"""
+
+import argparse
+import sys
+import time
+import warnings
+from collections import Counter
+
+import numpy as np
+
+import pymtjgl
+from pymtjgl.parallel import parallel_map
+
+from .optimality import condition_number, covariances, distance, violation
+
+PENALTIES = ["group", "group", "fused", "fused", "fused", "maximum", 1.5, 2, 0.75, 3, -0.5, "hierarchical", 0.25]
+GOOD = {"certified", "refused: no minimiser"}
+
+
+def random_problem(seed):
+    rng = np.random.default_rng(seed)
+    K, p = rng.choice([1, 2, 2, 3, 5]), rng.choice([1, 2, 3, 5, 8, 12, 20, 30, 45])
+    noise = rng.choice([1, 1, 0.3, 0.03, 0.003])
+    loadings = rng.standard_normal((rng.integers(1, 4), p))
+    units = 10 ** (rng.choice([0, 0, 1, 4]) * rng.uniform(-1, 1) + rng.choice([0, 0, 0.5, 2]) * rng.uniform(-1, 1, p))
+    Y = []
+    for n in rng.choice([3, 8, 20, 60, 300], K):
+        x = rng.standard_normal((n, len(loadings))) @ (loadings + 0.3 * rng.standard_normal(loadings.shape))
+        Y.append((x + noise * rng.standard_normal((n, p))) * units * 10 ** (rng.choice([0, 0, 1]) * rng.uniform(-1, 1)))
+    if p > 2 and rng.random() < 0.1:
+        for x in Y:
+            x[:, 1] = x[:, 0]
+    weights = 10 ** (rng.choice([0, 0, 1]) * rng.uniform(-1, 1, K))
+    penalty = PENALTIES[rng.integers(len(PENALTIES))]
+    degree = {"hierarchical": 0.5}.get(penalty, 1) if isinstance(penalty, str) else 2 * penalty
+    typical = np.median(np.abs(covariances(Y)) * weights[:, None, None])
+    lambda1 = typical * 10 ** rng.uniform(-2.5, 0.7) * (rng.random() > 0.07)
+    lambda2 = typical**degree * 10 ** rng.uniform(-3, 0) * (rng.random() > 0.07)
+    if rng.random() < 0.15:
+        factors = rng.choice([0.3, 1, 3, np.inf], (p, p), p=[0.3, 0.3, 0.3, 0.1])
+        lambda1 = (lambda1 or typical) * np.where(np.eye(p), 1, np.maximum(factors, factors.T))
+    if penalty == "fused" and rng.random() < 0.05:
+        lambda2 = np.inf
+    return Y, penalty, lambda1, lambda2, weights, bool(rng.random() < 0.2)
+
+
+def outcome(_, seed):
+    """How one problem ends. A tight fit is checked independently, and the default fit against that."""
+    Y, penalty, lambda1, lambda2, weights, diagonal = random_problem(seed)
+    name = penalty if isinstance(penalty, str) else f"power {penalty}"
+
+    def fit(**options):
+        return pymtjgl.JGL(Y, name, lambda1, lambda2, weights=weights, penalize_diagonal=diagonal, **options)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        warnings.simplefilter("ignore", pymtjgl.ConvergenceWarning)
+        try:
+            default = fit()
+        except pymtjgl.NoMinimiserError:
+            unheld = not np.any(lambda1) and (lambda2 == 0 or penalty in ("fused", -0.5))
+            singular = min(np.linalg.matrix_rank(np.corrcoef(x.T), 1e-9) for x in Y) < Y[0].shape[1]
+            return "refused: no minimiser" if unheld and singular else "WRONG: refused"
+        if not default.converged:
+            return "warned: not converged"
+        tight = fit(tol=1e-11, truncate=0, maxiter=1000, warm=None if default.settings.penalty.convex else default)
+    theta = tight.to_numpy()
+    if violation(theta, covariances(Y), penalty, lambda1, lambda2, weights, diagonal) > 1e-5:
+        # Inverting Θ multiplies its last digits' error by the condition number squared.
+        return "converged: too ill conditioned to check" if condition_number(theta) > 1e4 else "WRONG: not optimal"
+    if default.settings.penalty.convex:
+        return "certified" if distance(default.to_numpy(), theta) <= 1e-4 else "WRONG: too far"
+    return "certified" if distance(default.to_numpy(), theta) <= 1e-3 else "converged: near a saddle"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--problems", type=int, default=2000)
+    parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=-1)
+    args = parser.parse_args()
+    seeds, start = range(args.first, args.first + args.problems), time.perf_counter()
+    outcomes = parallel_map(outcome, None, seeds, n_jobs=args.jobs)
+    for kind, count in Counter(outcomes).most_common():
+        examples = "" if kind in GOOD else [seed for seed, one in zip(seeds, outcomes) if one == kind][:20]
+        print(f"{count:5d}  {kind} {examples}")
+    print(f"{time.perf_counter() - start:.0f} s")
+    sys.exit(any(kind.startswith("WRONG") for kind in outcomes))
+
+
+if __name__ == "__main__":
+    main()

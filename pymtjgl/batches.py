@@ -45,7 +45,9 @@ class Batch:
         covariance[:, padding & layout.on_diagonal] = 1
         lam1 *= scale * to_unit_weight
         with np.errstate(over="ignore"):
-            lam2 *= np.minimum((scale + padding) ** settings.penalty.degree, 1e150) * (to_unit_weight * ~padding)
+            lam2 *= np.minimum((scale + padding) ** settings.penalty.degree, 1e150) * (
+                to_unit_weight * ~padding
+            )
         return Problem(layout, covariance, weights[:, None], settings.penalty, lam1, lam2, units)
 
     def start(self, warm: Network, problem: Problem) -> Array:

@@ -13,7 +13,6 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
-from . import __version__
 from .blocks import shock
 from .errors import ConvergenceWarning, InputError, listing, optional
 from .files import read_classes, save, write_edges, write_graphml
@@ -26,6 +25,7 @@ from .result import Fit
 from .rstyle.estimators import JGL, mtJGL
 from .selection import tune
 from .simulate import simulate
+from .version import __version__
 
 BAD_INPUT, NOT_CONVERGED, INTERRUPTED = 2, 3, 130
 RESULTS = ("edges.csv", "altered_edges.csv", "fit.npz", "tuning.csv", "network.graphml", "report.html")

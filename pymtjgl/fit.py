@@ -46,7 +46,10 @@ def fit(
     largest = int(np.bincount(labels).max())
     _check_memory(classes, settings, largest)
     with _progress(progress and largest >= 300, largest) as tick:
-        pieces = [_solve(b, classes, settings, warm, tick) for b in batches(labels, padded=settings.solver == "auto")]
+        pieces = [
+            _solve(b, classes, settings, warm, tick)
+            for b in batches(labels, padded=settings.solver == "auto")
+        ]
     positions = np.hstack([piece.positions for piece in pieces])
     values = np.hstack([piece.values for piece in pieces])
     on_diagonal = positions[0] == positions[1]
@@ -68,7 +71,9 @@ def fit(
     )
 
 
-def _solve(batch: Batch, classes: Classes, settings: Settings, warm: Network | None, tick: Callable[[], object]) -> Piece:
+def _solve(
+    batch: Batch, classes: Classes, settings: Settings, warm: Network | None, tick: Callable[[], object]
+) -> Piece:
     problem = batch.problem(classes, settings)
     start = None if warm is None else batch.start(warm, problem)
     try:
@@ -91,7 +96,9 @@ def _solve(batch: Batch, classes: Classes, settings: Settings, warm: Network | N
     kept = np.flatnonzero(z.any(0) & (scale > 0))
     trace = (z[:, kept] * problem.covariance[:, kept] * (2 - layout.on_diagonal[kept])).sum(1)
     loss = trace - log_det - 2 * np.log(problem.units[batch.members >= 0]).sum()
-    return Piece(batch.positions(kept), z[:, kept] * scale[kept], loss, solution.certificate.max(), solution.iters)
+    return Piece(
+        batch.positions(kept), z[:, kept] * scale[kept], loss, solution.certificate.max(), solution.iters
+    )
 
 
 def _truncated(z: Array, problem: Problem, settings: Settings) -> Array:
@@ -154,7 +161,9 @@ def _check_memory(classes: Classes, settings: Settings, largest: int) -> None:
     low, high = float(np.min(settings.lambda1)), 1.01 * emptying_lambda1(classes, settings)
     for _ in range(5):
         middle = float(f"{(low + 2 * high) / 3:.3g}")
-        fits = np.bincount(screen(classes, replace(settings, lambda1=middle, screening="fast"))).max() <= limit
+        fits = (
+            np.bincount(screen(classes, replace(settings, lambda1=middle, screening="fast"))).max() <= limit
+        )
         low, high = (low, middle) if fits else (middle, high)
     raise TooLargeError(
         f"the largest block has {largest:,} features and needs about {per_square * largest**2 / 1e9:.1f} GB, "
@@ -170,5 +179,7 @@ def _progress(wanted: bool, largest: int) -> Iterator[Callable[[], object]]:
         return
     from tqdm import tqdm
 
-    with tqdm(desc=f"Fitting blocks of up to {largest:,} features", disable=None, delay=2, leave=False) as bar:
+    with tqdm(
+        desc=f"Fitting blocks of up to {largest:,} features", disable=None, delay=2, leave=False
+    ) as bar:
         yield bar.update

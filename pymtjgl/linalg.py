@@ -4,6 +4,7 @@ NumPy's and SciPy's wheels each bring a BLAS thread pool, and alternating betwee
 fight for the cores. So all work large enough to be threaded goes through SciPy.
 """
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -133,7 +134,7 @@ class LargeTriangles(Triangles):
     def _cholesky(self, lower: Array) -> float:
         """Factorise in place, and return the log determinant."""
         failed = _routine("potrf", lower.dtype)(lower, lower=1, clean=0, overwrite_a=1)[1]
-        return -np.inf if failed else 2 * float(np.log(lower.diagonal(), dtype=float).sum())
+        return -np.inf if failed else 2 * sum(map(math.log, lower.diagonal().tolist()))
 
     def log_det(self, packed: Array) -> Array:
         return np.reshape([self._cholesky(lower) for lower in self._lower(packed)], (-1, self.count))

@@ -55,7 +55,9 @@ def recovery(estimate: Any, truth: Any, *, threshold: float = 0.01) -> pd.Series
     measures = _detection(found != 0, true != 0, p * (p - 1) // 2)
     measures |= {f"de_{name}": x for name, x in _detection(*differential, total=p * (p - 1) // 2).items()}  # type: ignore[misc]
     measures["dkl"] = _divergence(estimate, truth, component_labels(p, *pairs))
-    return pd.Series(measures | {"sse": ((found - true) ** 2).sum(), "l1_norm": np.abs(found).sum()}, dtype=float)
+    return pd.Series(
+        measures | {"sse": ((found - true) ** 2).sum(), "l1_norm": np.abs(found).sum()}, dtype=float
+    )
 
 
 def _detection(found: Array, true: Array, total: int) -> dict[str, float]:
@@ -128,6 +130,8 @@ def altered_overlap(fits: Mapping[str, Any]) -> pd.DataFrame:
     if "edges" in networks:
         raise InputError("a fit cannot be named 'edges' here, as that column holds the counts")
     pairs, values = _on_common_pairs(list(networks.values()))
-    altered = [Network(n.classes, n.features, n.diagonal, pairs, v) for n, v in zip(networks.values(), values)]
+    altered = [
+        Network(n.classes, n.features, n.diagonal, pairs, v) for n, v in zip(networks.values(), values)
+    ]
     table = pd.DataFrame({name: one.altered & one.values.any(0) for name, one in zip(networks, altered)})
     return table[table.any(axis=1)].value_counts().rename("edges").reset_index()

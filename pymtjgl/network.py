@@ -68,7 +68,9 @@ class Network:
 
     def _frames(self, values: Array, diagonal: Array, shown: Array) -> list[pd.DataFrame]:
         names = self.features[shown]
-        return [pd.DataFrame(m, names, names, copy=False) for m in _dense(self.pairs, values, diagonal, shown)]
+        return [
+            pd.DataFrame(m, names, names, copy=False) for m in _dense(self.pairs, values, diagonal, shown)
+        ]
 
     def to_numpy(self) -> Array:
         """The dense (K, p, p) matrices, over all features."""
@@ -102,10 +104,14 @@ class Network:
         """Each class's partial correlations, over the same features as `theta`."""
         return self._frames(self.edge_correlations, np.ones_like(self.diagonal), self._shown())
 
-    def pair_table(self, chosen: Array | slice = slice(None), columns: dict[str, Any] | None = None) -> pd.DataFrame:
+    def pair_table(
+        self, chosen: Array | slice = slice(None), columns: dict[str, Any] | None = None
+    ) -> pd.DataFrame:
         """`feature1` and `feature2` of the chosen pairs, followed by other columns."""
         first, second = self.pairs[:, chosen]
-        return pd.DataFrame({"feature1": self.features[first], "feature2": self.features[second], **(columns or {})})
+        return pd.DataFrame(
+            {"feature1": self.features[first], "feature2": self.features[second], **(columns or {})}
+        )
 
     def edges(self) -> pd.DataFrame:
         """One row per edge and class: `feature1, feature2, class, theta, partial_correlation`."""
@@ -137,12 +143,16 @@ class Network:
         at = np.flatnonzero(self.altered)
         at = at[np.argsort(-spread[at], kind="stable")]
         columns = {"change": np.where(self.sign_altered[at], "sign", "presence"), "difference": spread[at]}
-        by_class = {f"partial_correlation_{k}": row[at] for k, row in zip(self.classes, self.edge_correlations)}
+        by_class = {
+            f"partial_correlation_{k}": row[at] for k, row in zip(self.classes, self.edge_correlations)
+        }
         return self.pair_table(at, columns | by_class)
 
     def degrees(self) -> pd.DataFrame:
         """Each feature's number of edges, one column per class."""
-        counts = [np.bincount(self.pairs[:, row != 0].ravel(), minlength=len(self.features)) for row in self.values]
+        counts = [
+            np.bincount(self.pairs[:, row != 0].ravel(), minlength=len(self.features)) for row in self.values
+        ]
         return pd.DataFrame(np.transpose(counts), self.features, list(self.classes))
 
     def components(self) -> list[list[Array]]:
@@ -197,7 +207,8 @@ class Network:
             f"Number of subnetworks in each class: {' '.join(map(str, table.subnetworks))}",
             f"Number of edges in each class: {' '.join(map(str, table.edges))}",
             f"Number of edges shared by all classes: {self.values.all(0).sum()}",
-            "L1 norm of off-diagonal elements of classes' Thetas: " + " ".join(f"{x:.4g}" for x in table.l1_norm),
+            "L1 norm of off-diagonal elements of classes' Thetas: "
+            + " ".join(f"{x:.4g}" for x in table.l1_norm),
         ]
 
     def __repr__(self) -> str:
@@ -238,4 +249,6 @@ def as_network(theta: Any, what: str = "theta", features: pd.Index | None = None
 def from_matrices(classes: tuple[str, ...], features: pd.Index, matrices: Array) -> Network:
     """The network of symmetric (K, p, p) matrices."""
     a, b = np.nonzero(np.triu(matrices.any(0), 1))
-    return Network(classes, features, np.einsum("kii->ki", matrices).copy(), np.array([a, b]), matrices[:, a, b])
+    return Network(
+        classes, features, np.einsum("kii->ki", matrices).copy(), np.array([a, b]), matrices[:, a, b]
+    )

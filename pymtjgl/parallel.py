@@ -42,9 +42,13 @@ def parallel_map(
         folder.mkdir(parents=True, exist_ok=True)
         files = [folder / f"{joblib.hash(task)}.pickle" for task in tasks]
         results = {at: pickle.loads(file.read_bytes()) for at, file in enumerate(files) if file.exists()}
-    calls = [joblib.delayed(_run)(function, shared, task, at) for at, task in enumerate(tasks) if at not in results]
+    calls = [
+        joblib.delayed(_run)(function, shared, task, at) for at, task in enumerate(tasks) if at not in results
+    ]
     workers = joblib.Parallel(n_jobs and int(n_jobs), return_as="generator_unordered", batch_size=1)
-    with tqdm(desc=description, total=len(tasks), initial=len(results), disable=None, delay=2, leave=False) as bar:
+    with tqdm(
+        desc=description, total=len(tasks), initial=len(results), disable=None, delay=2, leave=False
+    ) as bar:
         for at, result in workers(calls):
             results[at] = result
             if files:

@@ -66,14 +66,18 @@ def prepare(
     """
     tables, features = labelled_tables(Y)
     frames = {
-        name: pd.DataFrame(t.values[:, reordered(t, features, f"class {name!r}")], t.rows, features, copy=True)
+        name: pd.DataFrame(
+            t.values[:, reordered(t, features, f"class {name!r}")], t.rows, features, copy=True
+        )
         for name, t in tables.items()
     }
     keep = [keep] if isinstance(keep, str) else [str(name) for name in keep]
     if unknown := [name for name in keep if name not in features]:
         raise InputError(f"keep names features that are not in the data: {listing(unknown)}")
     if keep and top is None or offset and not log2:
-        raise InputError("keep acts only together with top" if keep and top is None else "offset acts only with log2")
+        raise InputError(
+            "keep acts only together with top" if keep and top is None else "offset acts only with log2"
+        )
     steps = _Steps(frames)
     steps.refuse(np.isinf, "an infinite value: replace it with NaN, and use drop_incomplete=True")
     if log2:
@@ -118,7 +122,9 @@ class _Steps:
     def _check_sizes(self) -> None:
         for name, frame in self.frames.items():
             if len(frame) < 2 or not frame.shape[1]:
-                raise InputError(f"class {name!r} is left with {len(frame)} samples of {frame.shape[1]} features")
+                raise InputError(
+                    f"class {name!r} is left with {len(frame)} samples of {frame.shape[1]} features"
+                )
 
     def refuse(self, is_faulty: Any, fault: str) -> None:
         for name, frame in self.frames.items():
@@ -127,7 +133,9 @@ class _Steps:
                 raise InputError(f"class {name!r}, {where}, holds {frame.iat[i, j]:g}, and so has {fault}")
 
     def transform(self, function: Any) -> None:
-        self.frames = {k: pd.DataFrame(function(x.to_numpy()), x.index, x.columns) for k, x in self.frames.items()}
+        self.frames = {
+            k: pd.DataFrame(function(x.to_numpy()), x.index, x.columns) for k, x in self.frames.items()
+        }
 
     def in_any_class(self, holds: Any) -> Any:
         return np.any([holds(frame.to_numpy()) for frame in self.frames.values()], axis=0)

@@ -95,7 +95,7 @@ def _body(network: Network, tuning: Any, sections: Mapping[str, str | pd.DataFra
 
 
 def _settings(fit: Fit) -> pd.DataFrame:
-    from . import __version__
+    from .version import __version__
 
     def shown(value: Any) -> str:
         if np.ndim(value) == 2:

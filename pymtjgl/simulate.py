@@ -53,7 +53,9 @@ def simulate(
     """
     p, K = check_count("p", p), check_count("K", K)
     sizes = [check_count("n", size, 2) for size in (list(np.atleast_1d(n)) * K if np.ndim(n) == 0 else n)]  # type: ignore[union-attr]
-    parts = max(min(p // 20, 5), p // 50, 1) if subnetworks is None else check_count("subnetworks", subnetworks)
+    parts = (
+        max(min(p // 20, 5), p // 50, 1) if subnetworks is None else check_count("subnetworks", subnetworks)
+    )
     if len(sizes) != K or parts > p or not 0 <= altered <= 1:
         raise InputError("simulate needs one n or K of them, at most p subnetworks, and altered from 0 to 1")
     rng = np.random.default_rng(seed)

@@ -71,9 +71,13 @@ def _path(shared: tuple[list[float], int], task: tuple[int, int, int, str, float
     return [key | row for row in _measured(as_classes(Y), truth, method, omega1, omega2)]
 
 
-def _measured(classes: Classes, truth: Any, method: str, omega1: list[float], omega2: float) -> Iterator[dict[str, Any]]:
+def _measured(
+    classes: Classes, truth: Any, method: str, omega1: list[float], omega2: float
+) -> Iterator[dict[str, Any]]:
     settings = checked_settings(classes, 0, 0, penalty=method)
-    for sparsity, fit in zip(omega1, fit_path(classes, settings, [omegas_to_lambdas(w, omega2) for w in omega1])):
+    for sparsity, fit in zip(
+        omega1, fit_path(classes, settings, [omegas_to_lambdas(w, omega2) for w in omega1])
+    ):
         row = {"omega1": sparsity, "converged": fit is not None and fit.converged}
         if fit is not None:
             row |= {"aic": fit.aic, "bic": fit.bic, "iters": fit.iters, **recovery(fit, truth)}
@@ -92,5 +96,7 @@ def summarise(results: pd.DataFrame) -> pd.DataFrame:
         chosen = usable.loc[usable.groupby([*keys, "replicate"])[criterion].idxmin()].groupby(keys)
         spread = chosen[list(MEASURES)].agg(lambda x: 1.4826 * (x - x.median()).abs().median())
         tables[criterion] = chosen[list(MEASURES)].median().join(spread.add_suffix("_mad"))
-        tables[criterion] = tables[criterion].assign(replicates=chosen.size(), converged=results.groupby(keys)["converged"].mean())
+        tables[criterion] = tables[criterion].assign(
+            replicates=chosen.size(), converged=results.groupby(keys)["converged"].mean()
+        )
     return pd.concat(tables, names=["criterion"]).reset_index()

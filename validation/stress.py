@@ -16,7 +16,21 @@ from pymtjgl.parallel import parallel_map
 
 from .optimality import condition_number, covariances, distance, violation
 
-PENALTIES = ["group", "group", "fused", "fused", "fused", "maximum", 1.5, 2, 0.75, 3, -0.5, "hierarchical", 0.25]
+PENALTIES = [
+    "group",
+    "group",
+    "fused",
+    "fused",
+    "fused",
+    "maximum",
+    1.5,
+    2,
+    0.75,
+    3,
+    -0.5,
+    "hierarchical",
+    0.25,
+]
 GOOD = {"certified", "refused: no minimiser"}
 
 
@@ -25,11 +39,17 @@ def random_problem(seed):
     K, p = rng.choice([1, 2, 2, 3, 5]), rng.choice([1, 2, 3, 5, 8, 12, 20, 30, 45])
     noise = rng.choice([1, 1, 0.3, 0.03, 0.003])
     loadings = rng.standard_normal((rng.integers(1, 4), p))
-    units = 10 ** (rng.choice([0, 0, 1, 4]) * rng.uniform(-1, 1) + rng.choice([0, 0, 0.5, 2]) * rng.uniform(-1, 1, p))
+    units = 10 ** (
+        rng.choice([0, 0, 1, 4]) * rng.uniform(-1, 1) + rng.choice([0, 0, 0.5, 2]) * rng.uniform(-1, 1, p)
+    )
     Y = []
     for n in rng.choice([3, 8, 20, 60, 300], K):
         x = rng.standard_normal((n, len(loadings))) @ (loadings + 0.3 * rng.standard_normal(loadings.shape))
-        Y.append((x + noise * rng.standard_normal((n, p))) * units * 10 ** (rng.choice([0, 0, 1]) * rng.uniform(-1, 1)))
+        Y.append(
+            (x + noise * rng.standard_normal((n, p)))
+            * units
+            * 10 ** (rng.choice([0, 0, 1]) * rng.uniform(-1, 1))
+        )
     if p > 2 and rng.random() < 0.1:
         for x in Y:
             x[:, 1] = x[:, 0]
@@ -66,11 +86,17 @@ def outcome(_, seed):
             return "refused: no minimiser" if unheld and singular else "WRONG: refused"
         if not default.converged:
             return "warned: not converged"
-        tight = fit(tol=1e-11, truncate=0, maxiter=1000, warm=None if default.settings.penalty.convex else default)
+        tight = fit(
+            tol=1e-11, truncate=0, maxiter=1000, warm=None if default.settings.penalty.convex else default
+        )
     theta = tight.to_numpy()
     if violation(theta, covariances(Y), penalty, lambda1, lambda2, weights, diagonal) > 1e-5:
         # Inverting Θ multiplies its last digits' error by the condition number squared.
-        return "converged: too ill conditioned to check" if condition_number(theta) > 1e4 else "WRONG: not optimal"
+        return (
+            "converged: too ill conditioned to check"
+            if condition_number(theta) > 1e4
+            else "WRONG: not optimal"
+        )
     if default.settings.penalty.convex:
         return "certified" if distance(default.to_numpy(), theta) <= 1e-4 else "WRONG: too far"
     return "certified" if distance(default.to_numpy(), theta) <= 1e-3 else "converged: near a saddle"

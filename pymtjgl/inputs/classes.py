@@ -10,7 +10,16 @@ import pandas as pd
 
 from ..errors import InputError, check_count, listing
 from ..linalg import Array, cross
-from .tables import ID_HEADER, Table, as_table, default_features, is_r_object, r_names, reordered, square_matrix
+from .tables import (
+    ID_HEADER,
+    Table,
+    as_table,
+    default_features,
+    is_r_object,
+    r_names,
+    reordered,
+    square_matrix,
+)
 
 KEPT_FEATURES = 2000
 """Up to this many features, whole covariance matrices are computed once and kept."""
@@ -67,10 +76,10 @@ class Classes:
             return np.array([cross(rows, rows) for rows in self.scores])
         return self.given
 
-    def tile(self, rows: slice, columns: slice) -> Array:
+    def tile(self, rows: slice | Array, columns: slice | Array) -> Array:
         """A (K, rows, columns) piece of the covariances. Use `variances` for the diagonal."""
         if self._whole is not None:
-            return self._whole[:, rows, columns]
+            return self._whole[:, rows][:, :, columns]
         return np.array([cross(scores[rows], scores[columns]) for scores in self.scores])
 
     def blocks(self, members: Array) -> Array:
@@ -106,7 +115,9 @@ class Classes:
         variances = _variances(values)
         sizes = np.array([len(x) for x in values])
         filled = np.where(variances > 0, variances, self.variances)
-        return Classes(self.names, self.features, sizes, filled, tuple(values)), int((filled != variances).sum())
+        return Classes(self.names, self.features, sizes, filled, tuple(values)), int(
+            (filled != variances).sum()
+        )
 
 
 def _centred(x: Array) -> Array:
@@ -128,10 +139,14 @@ def by_class(Y: Any, what: str = "Y") -> dict[str, Any]:
     elif isinstance(Y, Mapping):
         keys, Y = list(Y), list(Y.values())
     elif not (isinstance(Y, list | tuple) or isinstance(Y, np.ndarray) and Y.ndim == 3):
-        raise InputError(f"{what} must be a list or dict with one table per class; for one class, pass [table]")
+        raise InputError(
+            f"{what} must be a list or dict with one table per class; for one class, pass [table]"
+        )
     named = {str(key) or f"class{k + 1}": x for k, (key, x) in enumerate(zip(keys or [""] * len(Y), Y))}
     if not named or len(named) < len(Y):
-        raise InputError(f"{what} repeats a class name: {listing(keys)}" if named else f"{what} holds no classes")
+        raise InputError(
+            f"{what} repeats a class name: {listing(keys)}" if named else f"{what} holds no classes"
+        )
     return named
 
 
@@ -152,13 +167,17 @@ def as_classes(Y: Any) -> Classes:
     if not len(features):
         raise InputError("Y has no features")
     if isinstance(Y, Covariances):
-        given = np.array([square_matrix(t, features, f"the covariance of class {k!r}") for k, t in tables.items()])
+        given = np.array(
+            [square_matrix(t, features, f"the covariance of class {k!r}") for k, t in tables.items()]
+        )
         sizes, variances = _sizes(Y.sizes, list(tables)), np.einsum("kii->ki", given)
         classes = Classes(tuple(tables), features, sizes, variances, given=given)
     else:
         values = tuple(_samples(table, features, f"class {name!r}") for name, table in tables.items())
         with np.errstate(over="ignore", invalid="ignore"):
-            classes = Classes(tuple(tables), features, np.array([len(x) for x in values]), _variances(values), values)
+            classes = Classes(
+                tuple(tables), features, np.array([len(x) for x in values]), _variances(values), values
+            )
     variances = classes.variances
     for k, j in np.argwhere(~((variances == 0) | (variances > 1e-60) & (variances < 1e60)))[:1]:
         raise InputError(
@@ -198,5 +217,7 @@ def _samples(table: Table, features: pd.Index, what: str) -> Array:
     if n > 4:
         for j in np.flatnonzero((x[1] - x[0] == 1) & (x[-1] - x[0] == n - 1)):
             if ID_HEADER.fullmatch(features[j]) and (np.diff(x[:, j]) == 1).all():
-                raise InputError(f"column {features[j]!r} of {what} numbers the rows: drop it, or make it the index")
+                raise InputError(
+                    f"column {features[j]!r} of {what} numbers the rows: drop it, or make it the index"
+                )
     return x

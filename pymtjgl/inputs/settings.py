@@ -139,7 +139,9 @@ def _weights(weights: Any, classes: Classes) -> Array:
         listed = [named.get(name) for name in classes.names] if len(named) == K else []
     values = np.atleast_1d(listed)
     if values.shape != (K,) or values.dtype.kind not in "iuf" or not ((values > 0) & (values < np.inf)).all():
-        raise InputError(f"weights must be one positive number for each of {listing(classes.names)}, not {weights!r}")
+        raise InputError(
+            f"weights must be one positive number for each of {listing(classes.names)}, not {weights!r}"
+        )
     return values.astype(float)
 
 

@@ -9,7 +9,9 @@ import pandas as pd
 from ..errors import InputError, listing
 from ..linalg import Array
 
-ID_HEADER = re.compile(r"(?i)|x|#|no\.?|nr|row\W?(name|number)?s?|index|unnamed: \d+|(.*[\W_])?id|(sample|subject|patient)\W?(id)?")
+ID_HEADER = re.compile(
+    r"(?i)|x|#|no\.?|nr|row\W?(name|number)?s?|index|unnamed: \d+|(.*[\W_])?id|(sample|subject|patient)\W?(id)?"
+)
 """Headers of columns that number or name the rows."""
 
 
@@ -41,7 +43,9 @@ def _from_r(x: Any) -> Any:
         if "factor" in vector.rclass:
             return np.array([f"level {code}" for code in vector])
         values = np.array(vector)
-        return np.where(values == np.iinfo(np.int32).min, np.nan, values) if values.dtype.kind == "i" else values
+        return (
+            np.where(values == np.iinfo(np.int32).min, np.nan, values) if values.dtype.kind == "i" else values
+        )
 
     if "data.frame" in x.rclass:
         return pd.DataFrame(dict(enumerate(map(numbers, x)))).set_axis(r_names(x.names), axis=1)
@@ -71,7 +75,9 @@ def as_table(x: Any, what: str) -> Table:
     unnamed = x.columns.dtype.kind == "i" and x.columns.equals(pd.RangeIndex(x.shape[1]))
     columns = None if unnamed else x.columns.to_flat_index().map(str)
     if columns is not None and columns.has_duplicates:
-        raise InputError(f"{what} repeats the names {listing(columns[columns.duplicated()].unique())}: rename them")
+        raise InputError(
+            f"{what} repeats the names {listing(columns[columns.duplicated()].unique())}: rename them"
+        )
     return Table(_numbers(x, what), columns, x.index)
 
 
@@ -97,11 +103,16 @@ def reordered(table: Table, features: pd.Index, what: str) -> Array | slice:
     """The positions of the features among the table's columns: by name if it has names."""
     if table.columns is None:
         if table.values.shape[1] != len(features):
-            raise InputError(f"{what} has {table.values.shape[1]} columns, but there are {len(features)} features")
+            raise InputError(
+                f"{what} has {table.values.shape[1]} columns, but there are {len(features)} features"
+            )
         return slice(None)
     if table.columns.equals(features):
         return slice(None)
-    faults = {"lacks": features.difference(table.columns), "has the extra": table.columns.difference(features)}
+    faults = {
+        "lacks": features.difference(table.columns),
+        "has the extra": table.columns.difference(features),
+    }
     if found := [f"{fault} features {listing(names)}" for fault, names in faults.items() if len(names)]:
         raise InputError(f"{what} {' and '.join(found)}: give the same features throughout")
     return table.columns.get_indexer(features)

@@ -57,6 +57,9 @@ class Penalty(ABC):
         """A cheap test that is true wherever the prox can be nonzero."""
         return (np.abs(a) > lam1).any(0)
 
-    def give(self, z: Array, lam2: Array) -> Array:
-        """Roughly how far each value of the prox z moves per unit of `a`, from 0 to 1. It only affects speed."""
-        return z != 0
+    def give(self, z: Array, lam2: Array) -> Array | None:
+        """How far each nonzero value of the prox z moves per unit of `a`, where that is far below 1.
+
+        It only affects speed.
+        """
+        return None

@@ -87,7 +87,7 @@ class Barrier(Penalty):
         size = length(z)
         cube = size * size * size
         stiff = 2 * length(lam2) / (2 * length(lam2) + cube + 1e-30)
-        return (z != 0) * (1 - stiff * (z / (size + 1e-30)) ** 2)
+        return (1 - stiff * (z / (size + 1e-30)) ** 2)[z != 0]
 
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
         # z = soft(a + μu) with μ(uᵀz)² = m. As uᵀz rises with μ, a class is nonzero at the

@@ -185,7 +185,9 @@ def admm_iters_unconnected(
     lambdas = [np.diag(lam) if np.ndim(lam) == 1 and np.size(lam) > 1 else lam for lam in (lambda1, lambda2)]
     options = {"weights": weights, "rho": rho, "maxiter": maxiter, "tol": tol, "expo": expo}
     penalty = "group" if expo is not None and penalty == "fused" else penalty
-    settings = checked_settings(classes, *lambdas, penalty=penalty, penalize_diagonal=True, solver="admm", **options)
+    settings = checked_settings(
+        classes, *lambdas, penalty=penalty, penalize_diagonal=True, solver="admm", **options
+    )
     if warm is not None:
         if np.shape(warm) != classes.variances.shape:
             raise InputError("warm must hold one vector of diagonal entries per class")
@@ -193,13 +195,17 @@ def admm_iters_unconnected(
     return _iterate(classes, settings, warm, rho_increment, np.s_[:, None], np.s_[..., 0, 0])
 
 
-def _iterate(classes: Classes, settings: Settings, warm: Any, increment: float, as_blocks: Any, shown: Any) -> Iterates:
+def _iterate(
+    classes: Classes, settings: Settings, warm: Any, increment: float, as_blocks: Any, shown: Any
+) -> Iterates:
     check_number("rho_increment", increment)
     check_diagonal(classes, settings)
     batch = Batch(np.arange(len(classes.features))[as_blocks])
     problem, start = batch.problem(classes, settings), checked_warm(warm, classes)
     first = None if start is None else batch.start(start, problem)
-    solution, packed = admm(problem, first, settings.rho, settings.tol, settings.maxiter, lambda: None, increment)
+    solution, packed = admm(
+        problem, first, settings.rho, settings.tol, settings.maxiter, lambda: None, increment
+    )
     certificate = float(solution.certificate.max())
     warn_unless_converged(certificate, solution.iters, settings, stacklevel=4)
     theta, z = (batch.layout.unpack(matrices)[shown] for matrices in (packed, solution.z))

@@ -106,12 +106,16 @@ def gcrit(theta: Any, S: Any, n: Any, lam1: Any, lam2: Any, penalize_diagonal: b
     return _criterion(Power(0.5), theta, S, n, lam1, lam2, penalize_diagonal)
 
 
-def _criterion(penalty: Penalty, theta: Any, S: Any, n: Any, lam1: Any, lam2: Any, penalize_diagonal: bool) -> float:
+def _criterion(
+    penalty: Penalty, theta: Any, S: Any, n: Any, lam1: Any, lam2: Any, penalize_diagonal: bool
+) -> float:
     network = as_network(theta)
     thetas, weights = network.to_numpy(), _numbers("n", n).ravel()
     covariances = _numbers("S", list(by_class(S, "S").values()))
     if covariances.shape != thetas.shape or len(weights) != len(thetas):
-        raise InputError(f"S and n must match theta's {len(thetas)} matrices of {len(network.features)} features")
+        raise InputError(
+            f"S and n must match theta's {len(thetas)} matrices of {len(network.features)} features"
+        )
     try:
         log_dets = 2 * np.log(np.linalg.cholesky(thetas).diagonal(axis1=1, axis2=2)).sum(1)
     except np.linalg.LinAlgError:

@@ -101,7 +101,9 @@ def edge_stability(
     settings = checked_settings(classes, lambda1, lambda2, **options)
     draws = resampling.subsamples(classes, resamples, resampling.generator(seed))
     whole = _whole_fit(classes, settings)
-    outcomes = parallel_map(_refit_subsample, (classes, settings), draws, n_jobs=n_jobs, checkpoint=checkpoint)
+    outcomes = parallel_map(
+        _refit_subsample, (classes, settings), draws, n_jobs=n_jobs, checkpoint=checkpoint
+    )
     networks, constant = _converged(outcomes)
     keys = [network.pair_keys for network in (whole, *networks)]
     union = np.unique(np.concatenate(keys))
@@ -111,7 +113,13 @@ def edge_stability(
     shares = counts / len(networks)
     order = np.argsort(-shares[:-1].max(0), kind="stable")
     columns = dict(zip([*(f"frequency_{name}" for name in classes.names), "altered"], shares[:, order]))
-    seen = Network(classes.names, classes.features, whole.diagonal, np.array(np.divmod(union, len(classes.features))), shares)
+    seen = Network(
+        classes.names,
+        classes.features,
+        whole.diagonal,
+        np.array(np.divmod(union, len(classes.features))),
+        shares,
+    )
     table = seen.pair_table(order, columns | {"in_fit": np.isin(union, keys[0])[order]})
     return Stability(table, whole, len(networks), constant)
 
@@ -164,7 +172,9 @@ def permutation_test(
         "p_fdr": np.minimum(1, _benjamini_hochberg(p_values) * p * (p - 1) / 2 / max(len(observed), 1)),
     }
     table = whole.pair_table(columns=columns).sort_values("difference", ascending=False, ignore_index=True)
-    return PermutationTest(statistic, (1 + (totals >= statistic).sum()) / (1 + count), table, whole, count, constant)
+    return PermutationTest(
+        statistic, (1 + (totals >= statistic).sum()) / (1 + count), table, whole, count, constant
+    )
 
 
 def _benjamini_hochberg(p_values: Array) -> Array:
@@ -211,7 +221,9 @@ def _refit_shuffled(shared: tuple[Classes, Settings, Array, Array], seed: int) -
     classes, settings, pooled, keys = shared
     parts = np.split(np.random.default_rng(seed).permutation(pooled), np.cumsum(classes.sizes - 1)[:-1])
     shuffled, constant = classes.resampled([_from_contrasts(part) for part in parts])
-    if (np.ptp(classes.variances, axis=1) <= 1e-3 * classes.variances.max(1)).all() and len(classes.features) > 1:
+    if (np.ptp(classes.variances, axis=1) <= 1e-3 * classes.variances.max(1)).all() and len(
+        classes.features
+    ) > 1:
         scales = np.sqrt(classes.variances / np.where(shuffled.variances > 0, shuffled.variances, 1))
         shuffled = replace(classes, values=tuple(x * scale for x, scale in zip(shuffled.values, scales)))
     network = _refit(shuffled, settings)

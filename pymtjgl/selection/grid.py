@@ -62,7 +62,9 @@ class Grid:
         """From the smallest value that gives an empty graph, downwards."""
         unlinked = emptying_lambda1(self.classes, replace(self.settings, lambda2=0.0)) or 1.0
         if self.names[0] == "omega1":
-            return _steps(unlinked / max(1 - similarity, 2**0.5 * similarity / len(self.classes.names) ** 0.5), 0, count)
+            return _steps(
+                unlinked / max(1 - similarity, 2**0.5 * similarity / len(self.classes.names) ** 0.5), 0, count
+            )
         top = emptying_lambda1(self.classes, replace(self.settings, lambda2=similarity))
         return _steps(top or unlinked / 10, 0, count)
 
@@ -93,13 +95,20 @@ def _lambda2s(classes: Classes, settings: Settings) -> Array:
     """Values at which λ2's pull on a typical edge is a small share of the largest covariance."""
     largest = emptying_lambda1(classes, replace(settings, lambda2=0.0)) or 1.0
     typical_edge = 0.2 / (np.median(classes.variances) or 1)
-    slope = typical_edge ** (settings.penalty.degree - 1) * (len(classes.names) - 1 if settings.penalty.fuses else 1)
+    slope = typical_edge ** (settings.penalty.degree - 1) * (
+        len(classes.names) - 1 if settings.penalty.fuses else 1
+    )
     return largest / slope * 0.15 / SIMILARITY_STEP ** np.arange(4)
 
 
 def _axis(name: str, values: Any) -> Array:
     axis = np.atleast_1d(values)
     most = 1 if name == "omega2" else np.inf
-    if axis.ndim != 1 or not axis.size or axis.dtype.kind not in "iuf" or not ((axis >= 0) & (axis <= most)).all():
+    if (
+        axis.ndim != 1
+        or not axis.size
+        or axis.dtype.kind not in "iuf"
+        or not ((axis >= 0) & (axis <= most)).all()
+    ):
         raise InputError(f"{name} must be a number or a list of numbers from 0 to {most}")
     return np.unique(axis.astype(float))[::-1]

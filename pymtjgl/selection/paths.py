@@ -9,7 +9,9 @@ from ..inputs import Classes, Settings
 from ..result import Fit
 
 
-def fit_path(classes: Classes, settings: Settings, lambdas: Iterable[tuple[float, float]]) -> Iterator[Fit | None]:
+def fit_path(
+    classes: Classes, settings: Settings, lambdas: Iterable[tuple[float, float]]
+) -> Iterator[Fit | None]:
     """The fit at each pair of lambdas, or None where there is no minimiser.
 
     Each convex fit starts from the one before. Others start cold, since their start decides their answer.

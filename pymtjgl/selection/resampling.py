@@ -46,7 +46,9 @@ def subsamples(classes: Classes, count: Any, rng: np.random.Generator) -> list[D
 def _check_sizes(classes: Classes, purpose: str, least: int) -> None:
     for name, x in zip(classes.names, classes.samples(purpose)):
         if len(x) < least:
-            raise InputError(f"{purpose} needs at least {least} samples per class, but class {name!r} has {len(x)}")
+            raise InputError(
+                f"{purpose} needs at least {least} samples per class, but class {name!r} has {len(x)}"
+            )
 
 
 def held_out_loss(fit: Fit, classes: Classes, training: Draw) -> float:

@@ -111,7 +111,11 @@ def tune(
     classes = as_classes(Y)
     settings = checked_settings(classes, 0, 0, penalty=penalty, expo=expo, **options)
     check_choice("criterion", criterion, ("aic", "bic", "ebic", "cv", "stars"))
-    for name, value, user in [("folds", folds, "cv"), ("resamples", resamples, "stars"), ("threshold", threshold, "stars")]:
+    for name, value, user in [
+        ("folds", folds, "cv"),
+        ("resamples", resamples, "stars"),
+        ("threshold", threshold, "stars"),
+    ]:
         if value is not None and criterion != user:
             raise InputError(f"{name} acts only with criterion={user!r}")
     gamma, threshold = 0.5 if gamma is None else gamma, 0.05 if threshold is None else threshold
@@ -123,7 +127,9 @@ def tune(
     elif criterion == "stars":
         draws = resampling.subsamples(classes, 20 if resamples is None else resamples, rng)
     grid = make_grid(classes, settings, lambda1=lambda1, lambda2=lambda2, omega1=omega1, omega2=omega2)
-    search = _Search(_Job(classes, settings, criterion, gamma, threshold, draws, keep_fits), n_jobs, checkpoint)
+    search = _Search(
+        _Job(classes, settings, criterion, gamma, threshold, draws, keep_fits), n_jobs, checkpoint
+    )
     best = search.cover(grid)
     for _ in range(MOST_EXTENSIONS):
         previous, grid = best, grid.extended(best)
@@ -168,7 +174,9 @@ class _Search:
             # Ties, to within the solver's accuracy, go to the sparser and then the less coupled point.
             lowest = min(rows[point][criterion] for point in usable)
             slack = 1e-6 * self.job.classes.sizes.sum()
-            return min((p for p in usable if rows[p][criterion] <= lowest + slack), key=lambda p: (p[1], -p[0]))
+            return min(
+                (p for p in usable if rows[p][criterion] <= lowest + slack), key=lambda p: (p[1], -p[0])
+            )
         stable = []
         for similarity, path in grid.paths.items():
             for point in [(a, similarity) for a in path if (a, similarity) in usable]:
@@ -176,7 +184,9 @@ class _Search:
                     break
                 stable.append(point)
         if not stable:
-            raise InputError(f"no path of the grid starts with instability below {self.job.threshold}: raise lambda1")
+            raise InputError(
+                f"no path of the grid starts with instability below {self.job.threshold}: raise lambda1"
+            )
         return max(stable, key=lambda point: (rows[point]["edges"], -point[1], -point[0]))
 
     def result(self, grid: Grid, best: Point) -> Tuning:
@@ -189,9 +199,22 @@ class _Search:
             message = f"{failed} of {len(table)} grid points did not converge or have no minimiser, and were left out"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         for name, side in grid.edges(best).items() if fit.values.size else ():
-            if not grid.automatic[grid.names.index(name)] or (name, side) == (grid.names[0], "smallest"):
-                warnings.warn(f"the best point has the {side} {name} of the grid; a better one may lie beyond", stacklevel=3)
-        return Tuning(fit, table, job.criterion, [self.fits[point] for point in points] if job.keep_fits else None)
+            if not grid.automatic[grid.names.index(name)]:
+                warnings.warn(
+                    f"the best point has the {side} {name} of the grid; a better one may lie beyond",
+                    stacklevel=3,
+                )
+        most = np.count_nonzero(fit.values, axis=1) / len(fit.features) / job.classes.sizes
+        if (
+            job.criterion in ("aic", "bic")
+            and (most > 0.4).any()
+            and len(fit.features) >= job.classes.sizes.min()
+        ):
+            message = f"{job.criterion} chose about as many edges as the samples can fit exactly: use criterion='ebic' or 'stars'"
+            warnings.warn(message, stacklevel=3)
+        return Tuning(
+            fit, table, job.criterion, [self.fits[point] for point in points] if job.keep_fits else None
+        )
 
 
 def _walk(job: _Job, task: tuple[list[Point], int | None]) -> list[tuple[Any, Any]]:
@@ -215,9 +238,21 @@ def _walk(job: _Job, task: tuple[list[Point], int | None]) -> list[tuple[Any, An
 def _walk_whole(job: _Job, lambdas: list[Point]) -> list[tuple[Any, Any]]:
     rows, fits, lowest = [], [], np.inf
     for (lambda1, lambda2), fit in zip(lambdas, fit_path(job.classes, job.settings, lambdas)):
-        row = {"lambda1": lambda1, "lambda2": lambda2, "aic": np.nan, "bic": np.nan, "ebic": np.nan, "edges": 0}
+        row = {
+            "lambda1": lambda1,
+            "lambda2": lambda2,
+            "aic": np.nan,
+            "bic": np.nan,
+            "ebic": np.nan,
+            "edges": 0,
+        }
         if fit is not None:
-            row |= {"aic": fit.aic, "bic": fit.bic, "ebic": fit.ebic(job.gamma), "edges": np.count_nonzero(fit.values)}
+            row |= {
+                "aic": fit.aic,
+                "bic": fit.bic,
+                "ebic": fit.ebic(job.gamma),
+                "edges": np.count_nonzero(fit.values),
+            }
         rows.append(row | {"converged": fit is not None and fit.converged})
         leads = rows[-1]["converged"] and row.get(job.criterion, np.inf) < lowest
         if leads and not job.keep_fits:

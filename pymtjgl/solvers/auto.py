@@ -15,7 +15,9 @@ from .problem import Problem, Solution
 Tick = Callable[[], object]
 
 
-def solve(problem: Problem, warm: Array | None, rho: float, target: float, maxiter: int, tick: Tick) -> Solution:
+def solve(
+    problem: Problem, warm: Array | None, rho: float, target: float, maxiter: int, tick: Tick
+) -> Solution:
     """Solve a batch until each block's certificate is at most `target`."""
     _refuse_if_singular(problem.convexified(None))
     caution = float(np.clip(1 / rho, 0.01, 100))
@@ -39,7 +41,9 @@ def _refuse_if_singular(problem: Problem) -> None:
         raise NoMinimiserError
 
 
-def _convex(problem: Problem, warm: Array | None, caution: float, target: float, maxiter: int, tick: Tick) -> Solution:
+def _convex(
+    problem: Problem, warm: Array | None, caution: float, target: float, maxiter: int, tick: Tick
+) -> Solution:
     layout = problem.layout
     blank = np.zeros_like(problem.covariance)
     z, w, certificate, iters = Solution(blank, blank.copy(), np.full(layout.count, np.inf), 0)
@@ -48,9 +52,9 @@ def _convex(problem: Problem, warm: Array | None, caution: float, target: float,
         descent = Descent(problem, warm, caution, tick)
         # Newton's cost is cubic in the support's size, so the larger that is, the later it takes over.
         for until, unknowns in [(80, 300), (200, 1500), (maxiter - 100, DIRECT_UNKNOWNS), (maxiter, 0)]:
-            descent.descend(target / 8, min(until, maxiter))
+            descent.descend(target / 4, min(until, maxiter))
             newton_is_next = descent.point.support.size <= unknowns * layout.count
-            if descent.point.residual <= target / 8 or newton_is_next or until >= maxiter:
+            if descent.point.residual <= target / 4 or newton_is_next or until >= maxiter:
                 z, w, certificate, iters = descent.run(target, min(until, maxiter))
                 if certificate.max() <= target or newton_is_next or until >= maxiter:
                     break
@@ -64,7 +68,9 @@ def _convex(problem: Problem, warm: Array | None, caution: float, target: float,
     return Solution(z, w, certificate, iters)
 
 
-def _reweighted(problem: Problem, warm: Array | None, caution: float, target: float, maxiter: int, tick: Tick) -> Solution:
+def _reweighted(
+    problem: Problem, warm: Array | None, caution: float, target: float, maxiter: int, tick: Tick
+) -> Solution:
     """Minimise the penalty's convex majorant, take the majorant at the result, and repeat."""
     first = problem.convexified(warm)
     solution = _convex(first, warm, caution, max(target, 1e-3), maxiter, tick)
@@ -100,7 +106,7 @@ def _reweighted(problem: Problem, warm: Array | None, caution: float, target: fl
 def _follow_majorants(problem: Problem, z: Array, target: float, rounds: int, tick: Tick) -> Solution:
     """One descent, whose penalty is replaced whenever it has cut its residual tenfold."""
     descent = Descent(problem.convexified(z), z, 1, tick)
-    check_at = target / 8
+    check_at = target / 4
     for _ in range(rounds):
         descent.descend(min(1e-3, descent.point.residual / 10), descent.iters + 50)
         previous, z = z, descent.frame.primal(descent.point)
@@ -115,7 +121,9 @@ def _follow_majorants(problem: Problem, z: Array, target: float, rounds: int, ti
                 return solution
             if descent.point.residual <= 1e-13:
                 break
-            check_at = min(check_at, descent.point.residual * np.clip(0.6 * target / max(worst, target), 0.01, 0.9))
+            check_at = min(
+                check_at, descent.point.residual * np.clip(0.6 * target / max(worst, target), 0.01, 0.9)
+            )
     return descent.solution()._replace(certificate=np.full(problem.layout.count, np.inf))
 
 

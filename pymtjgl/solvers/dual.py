@@ -24,7 +24,9 @@ class Stuck(Exception):
 class Descent:
     """The state of the iteration, which can be continued to ever smaller residuals."""
 
-    def __init__(self, problem: Problem, warm: Array | None, caution: float, tick: Callable[[], object]) -> None:
+    def __init__(
+        self, problem: Problem, warm: Array | None, caution: float, tick: Callable[[], object]
+    ) -> None:
         self.tick, self.iters, self.refresh_at = tick, 0, 0
         self.pairs: deque[tuple[Array, Array, float]] = deque(maxlen=MEMORY)
         self.merits: deque[float] = deque(maxlen=5)
@@ -32,15 +34,17 @@ class Descent:
         for dtype in dict.fromkeys([fastest, np.float64]):
             for z, w in problem.guesses(warm):
                 self.frame = Frame(problem, problem.layout.diagonal(z), dtype, caution)
-                if point := self._best_multiple(self.frame.locate(z, w)):
+                # A warm start that needs much shrinking is from too far away to beat a cold one.
+                halvings = 3 if z is warm and problem.penalty.degree > 0 else np.finfo(dtype).nmant // 2 + 4
+                if point := self._best_multiple(self.frame.locate(z, w), halvings):
                     self._restart(point)
                     return
         raise Stuck
 
-    def _best_multiple(self, a: Array) -> Point | None:
+    def _best_multiple(self, a: Array, halvings: int) -> Point | None:
         """Halving `a` draws W towards S along a segment that is positive definite and, soon, feasible."""
         best = None
-        for _ in range(np.finfo(a.dtype).nmant // 2 + 4):
+        for _ in range(halvings):
             point = self.frame.evaluate(a.copy())
             if best and not (point and point.merit < best.merit):
                 break
@@ -49,7 +53,7 @@ class Descent:
 
     def _restart(self, point: Point) -> None:
         self.pairs.clear()
-        self.scale = 0.5 * self.frame.caution
+        self.scale = 0.5
         self._rebase(point)
 
     def _rebase(self, point: Point) -> None:
@@ -92,11 +96,14 @@ class Descent:
     def _refresh(self) -> None:
         """Keep the frame fitted to the estimate, and its precision ahead of the residual."""
         frame, point = self.frame, self.point
-        drift = frame.problem.layout.diagonal(point.theta) / frame.diagonal
         due = self.iters >= self.refresh_at
         if frame.dtype is np.float32 and (self.iters > self.best_at + 20 or point.residual < 3e-7):
             self._reframe(np.float64, frame.caution)
-        elif drift.max() > 2 or drift.min() < 0.5 or (due and frame.caution > 4):
+        elif (
+            (point.residual > 0.01 or due)
+            and frame.is_stale(point)
+            or (due and frame.caution > 4 and self.scale > 4)
+        ):
             self._reframe(frame.dtype, max(1, frame.caution / 4))
         if due:
             # On a small block, finding factors pays only once the problem proves hard.
@@ -126,6 +133,11 @@ class Descent:
         if new.residual < self.best:
             self.best, self.best_at = new.residual, self.iters
         move, change = new.x - old.x, old.step - new.step
+        if (attempt or self.iters > self.best_at + 3) and (moved := dot(move, move)):
+            # Along a stiff direction the gradient step itself overshoots, and would swing for ever.
+            stiffness = dot(move, (old.theta - new.theta) / frame.unit) / moved
+            if stiffness > (2 if self.iters > self.best_at + 3 else 6):
+                return self._reframe(frame.dtype, frame.caution * min(max(stiffness / 2, 2), 100))
         curvature = dot(move, change)
         if curvature > 0:
             self.pairs.append((move, change, curvature))
@@ -150,11 +162,11 @@ class Descent:
 
     def run(self, target: float, until: int) -> Solution:
         """Iterate until the certificate is at most `target`, or the iteration count reaches `until`."""
-        residual = target / 8
+        residual = target / 4
         while True:
             self.descend(residual, until)
             solution = self.solution()
             worst = solution.certificate.max()
             if worst <= target or self.iters >= until or self.is_stalled():
                 return solution
-            residual = self.point.residual * max(0.01, 0.6 * target / worst)
+            residual = self.point.residual * max(0.01, 0.7 * target / worst)

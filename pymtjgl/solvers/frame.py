@@ -8,7 +8,6 @@ from ..linalg import Array, Triangles, dot
 from .problem import Problem
 
 
-
 class Point(NamedTuple):
     """A feasible dual point, and one proximal gradient step from it."""
 
@@ -24,8 +23,8 @@ class Point(NamedTuple):
     """The flat positions at which Z, the prox of Λ + Θ, is not zero."""
     values: Array
     """Z at those positions."""
-    give: Array
-    """How freely Z moves there. Where it does, Λ is pinned."""
+    give: Array | None
+    """How freely Z moves there. Where it does, Λ is pinned. None if it does everywhere."""
     step: Array
     """Θ - Z: the gradient step in Λ, which is zero at the optimum."""
     residual: float
@@ -55,6 +54,7 @@ class Frame:
         self.to_w = 1 / (self.share * self.unit) / problem.weights.astype(dtype)
         self.gain = layout.outer((common / own).astype(dtype))
         self.covariance = problem.covariance.astype(dtype, copy=False)
+        self.class_starts = np.arange(0, self.gain.size, self.gain.shape[1])[:, None]
         self.factors: Array | None = None
         self.aim(problem)
 
@@ -83,7 +83,7 @@ class Frame:
         lam1, lam2 = self.lam1.take(live), self.lam2.take(live, -1)
         z = penalty.prox(a.take(live, 1), lam1, lam2)
         nonzero = (z != 0).ravel().nonzero()[0]
-        support = (live + np.arange(0, a.size, a.shape[1])[:, None]).take(nonzero)
+        support = (live + self.class_starts).take(nonzero)
         return support, z.take(nonzero), (z, lam1, lam2)
 
     def evaluate(self, a: Array) -> Point | None:
@@ -98,8 +98,9 @@ class Frame:
         if inverse is None:
             return None
         theta, log_dets = inverse
-        conjugate = dot(subgradient, values) - float(problem.penalty.value(*charged).sum())
-        merit = conjugate - float(log_dets @ problem.weights[:, 0]) / 2
+        merit = -dot(log_dets, problem.weights) / 2
+        if problem.penalty.degree != 1:  # Otherwise the penalty's conjugate is zero at every subgradient.
+            merit += dot(subgradient, values) - float(problem.penalty.value(*charged).sum())
         step = theta / self.unit
         size = dot(step, step)
         if not (abs(merit) < np.inf and size < np.inf):
@@ -107,12 +108,17 @@ class Frame:
         support, values, (z, _, lam2) = self._prox(x + step)
         step.ravel()[support] -= values
         give = problem.penalty.give(z, lam2)
-        return Point(x, w, theta, merit, support, values, give[z != 0], step, (dot(step, step) / size) ** 0.5)
+        return Point(x, w, theta, merit, support, values, give, step, (dot(step, step) / size) ** 0.5)
 
     def exact_pair(self, point: Point) -> tuple[Array, Array]:
         """Z and W after one more gradient step, in double precision."""
         unit = self.unit.astype(float, copy=False)
         return self.problem.split(point.moved(point.step) * unit, unit * unit * self.share)
+
+    def is_stale(self, point: Point) -> bool:
+        """Whether the estimate has left the scale that this frame was fitted to."""
+        drift = self.problem.layout.diagonal(point.theta) / self.diagonal
+        return drift.max() > 2 or drift.min() < 0.5
 
     def deflate(self, point: Point) -> None:
         """Find the strong factors of W: the dual objective is nearly flat along them."""
@@ -128,13 +134,14 @@ class Frame:
             values = np.sqrt(np.maximum(squares, 1e-12 * squares[..., -1:]))[..., None]
             factors = layout.combine(rotation / values, images).astype(self.dtype)
         # Pinning Λ on the support leaks some curvature into every direction.
-        curvature = 1 / values + max(0.03, 0.55 * (float(point.give.sum()) / point.x.size) ** 0.5)
+        pinned = point.support.size if point.give is None else float(point.give.sum())
+        curvature = 1 / values + max(0.03, 0.55 * (pinned / point.x.size) ** 0.5)
         self.factors = factors
         self.boost = (curvature.max(-2, keepdims=True) / curvature - 1).astype(self.dtype)
 
     def precondition(self, q: Array, point: Point, scale: float) -> Array:
         """An estimate of the inverse Jacobian times q."""
-        pinned = point.support[point.give > 0.3]
+        pinned = point.support if point.give is None else point.support[point.give > 0.3]
         free = q * self.gain
         free.ravel()[pinned] = 0
         if self.factors is not None:

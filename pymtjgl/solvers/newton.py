@@ -17,7 +17,9 @@ DIRECT_UNKNOWNS = 4000
 """Larger Newton systems are solved by conjugate gradients."""
 
 
-def newton(problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Callable[[], object]) -> Solution:
+def newton(
+    problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Callable[[], object]
+) -> Solution:
     """Solve one block."""
     layout = problem.layout
     centre, w = next(problem.guesses(warm))
@@ -31,7 +33,9 @@ def newton(problem: Problem, warm: Array | None, target: float, maxiter: int, ti
         # They also magnify rounding, which has to stay below the accuracy that is next in reach.
         allowed = min(1e-3, max(target, 1e-3 * best.certificate[0]) if best else 1) / layout.size
         precise = (own / (diagonal * layout.diagonal(w))).min(0) * max(allowed * 1e15, 1) ** 0.5
-        length = layout.outer(np.minimum.reduce([boldness * gentle, 30 * own.max(0), np.maximum(precise, gentle)]))
+        length = layout.outer(
+            np.minimum.reduce([boldness * gentle, 30 * own.max(0), np.maximum(precise, gentle)])
+        )
         step, start = _ProximalStep(problem, centre, length, w), iters
         while iters < min(maxiter, start + 30) and (iters == start or not step.is_solved()):
             iters += 1
@@ -49,7 +53,11 @@ def newton(problem: Problem, warm: Array | None, target: float, maxiter: int, ti
         centre, w, diagonal = step.z, step.w, layout.diagonal(step.theta)
         if (diagonal * layout.diagonal(w)).max() > 1e13:
             raise NoMinimiserError
-        boldness = min(boldness * (4 if iters - start < 4 else 2 if iters - start < 10 else 1.3 if iters - start < 30 else 0.3), 1e100)
+        boldness = min(
+            boldness
+            * (4 if iters - start < 4 else 2 if iters - start < 10 else 1.3 if iters - start < 30 else 0.3),
+            1e100,
+        )
 
 
 class _ProximalStep:
@@ -97,11 +105,16 @@ class _ProximalStep:
         a, length = self.a[:, at], self.length[at]
         lambdas = length * problem.lam1[at], length * problem.lam2[..., at]
         nudge = 1e-8 * np.abs(a).max(0)
-        columns = [(problem.penalty.prox(a + e[:, None] * nudge, *lambdas) - self.z[:, at]) / nudge for e in np.eye(len(a))]
+        columns = [
+            (problem.penalty.prox(a + e[:, None] * nudge, *lambdas) - self.z[:, at]) / nudge
+            for e in np.eye(len(a))
+        ]
         # Differences are noisy, but a true Jacobian is symmetric with eigenvalues from 0 to 1.
         values, vectors = np.linalg.eigh((np.transpose(columns) + np.moveaxis(columns, -1, 0)) / 2)
         entry, which = np.nonzero(values > 1e-6)
-        return at[entry], vectors[entry, :, which].T * np.sqrt(np.minimum(values[entry, which], 1) * length[entry])
+        return at[entry], vectors[entry, :, which].T * np.sqrt(
+            np.minimum(values[entry, which], 1) * length[entry]
+        )
 
     def _direction(self) -> Array:
         """The Λ with Θ Λ Θ / w + length · J Λ = Θ - Z. Woodbury's identity leaves one unknown per free value of Z."""
@@ -123,8 +136,12 @@ class _ProximalStep:
             y = _solve_dense(_system(dense[:, 0], u, rows, columns), 1 / share, right)
         else:
             own = 1 / share + (u * u * layout.outer(layout.diagonal(scaled))[:, at]).sum(0)
-            system = scipy.sparse.linalg.LinearOperator((len(at),) * 2, lambda y: y / share + gather(sandwich(spread(y))), dtype=float)
-            y = scipy.sparse.linalg.cg(system, right, rtol=1e-6, maxiter=500, M=scipy.sparse.diags(1 / own))[0]
+            system = scipy.sparse.linalg.LinearOperator(
+                (len(at),) * 2, lambda y: y / share + gather(sandwich(spread(y))), dtype=float
+            )
+            y = scipy.sparse.linalg.cg(system, right, rtol=1e-6, maxiter=500, M=scipy.sparse.diags(1 / own))[
+                0
+            ]
         change = sandwich(self.theta - self.z - spread(y))
         # Along u that difference nearly cancels, but y gives it directly.
         return change + spread((y / share - gather(change)) * share / (u * u).sum(0))

@@ -15,7 +15,9 @@ ADMIT_BELOW = 0.01
 """Absent pairs may enter only this near to stationarity. Let in sooner, nearly all pairs would."""
 
 
-def settle(problem: Problem, start: Array, target: float, maxiter: int, tick: Callable[[], object]) -> Solution:
+def settle(
+    problem: Problem, start: Array, target: float, maxiter: int, tick: Callable[[], object]
+) -> Solution:
     """Descend from a positive definite start to a certified stationary point, if the iterations allow."""
     walk = _Walk(problem, start, maxiter, tick)
     residual, dtype = 3e-5, np.float32

@@ -1,0 +1,1 @@
+"""Times beside R's JGL and other peers, each with its error."""

@@ -40,7 +40,7 @@ from .rstyle.helpers import (
 from .rstyle.networks import make_adj_matrix, net_degree, net_edges, net_hubs, net_neighbors, subnetworks
 from .selection import edge_stability, omegas_to_lambdas, permutation_test, tune
 from .simulate import simulate
-from .study import run_study, summarise
+from .study import run_study, sensitivity_at, summarise
 from .version import __version__
 
 

@@ -1,7 +1,6 @@
 """The `pymtjgl` command."""
 
 import argparse
-import inspect
 import io
 import re
 import shlex
@@ -9,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import pandas as pd
 
@@ -18,120 +17,18 @@ from .errors import ConvergenceWarning, InputError, listing, optional
 from .files import read_classes, save, write_edges, write_graphml
 from .files.exports import write_table
 from .metrics import recovery
-from .penalties import NAMED, choose_penalty
+from .options import FITTING, PREPARING, READING, TUNING, flag, make_parser
+from .penalties import choose_penalty
 from .prepare import prepare
 from .report import write_report
 from .result import Fit
 from .rstyle.estimators import JGL, mtJGL
 from .selection import tune
 from .simulate import simulate
-from .version import __version__
+from .study import run_study, summarise
 
 BAD_INPUT, NOT_CONVERGED, INTERRUPTED = 2, 3, 130
 RESULTS = ("edges.csv", "altered_edges.csv", "fit.npz", "tuning.csv", "network.graphml", "report.html")
-
-FLAG: dict[str, Any] = {"action": "store_true"}
-NAMES: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "NAME"}
-LAMBDA: dict[str, Any] = {"nargs": "+", "type": float, "metavar": "X"}
-
-# Each table lists keyword arguments of one function, with their help and how they are parsed.
-READING: dict[str, tuple[str, dict[str, Any]]] = {
-    "class_column": ("the column, row or GEO attribute that holds the classes", {"metavar": "NAME"}),
-    "samples": ("a sample sheet with sample names and classes", {"metavar": "FILE"}),
-    "classes": ("the classes to keep, in order", NAMES),
-    "features_in": ("which way the tables lie", {"choices": ["rows", "columns"]}),
-    "id_column": ("the columns that name the rows; '' for none", NAMES),
-    "drop": ("rows and columns to leave out; patterns such as 'AFFX-*' work", NAMES),
-    "part": ("the sheet of a workbook, or the object in an R file", {"metavar": "NAME"}),
-    "header": ("whether the first row holds names", {"action": argparse.BooleanOptionalAction}),
-    "decimal": ("the decimal mark, . or ,", {"metavar": "MARK"}),
-    "label_case": ("for class labels that differ only in case", {"choices": ["ignore", "keep"]}),
-    "encoding": ("of text files (default: utf-8)", {"metavar": "NAME"}),
-}
-PREPARING: dict[str, tuple[str, dict[str, Any]]] = {
-    "drop_incomplete": ("drop samples with missing values", FLAG),
-    "log2": ("take logarithms", FLAG),
-    "offset": ("add this before --log2", {"type": float, "metavar": "X"}),
-    "drop_constant": ("drop features that are constant in a class", FLAG),
-    "top": ("keep the N most variable features, by MAD over median", {"type": int, "metavar": "N"}),
-    "keep": ("features to keep besides the top ones", NAMES),
-    "nonparanormal": ("replace values by normal scores", FLAG),
-    "standardize": ("scale each feature to variance 1 in each class", FLAG),
-}
-FITTING: dict[str, tuple[str, dict[str, Any]]] = {
-    "penalty": ("default: fused", {"choices": list(NAMED)}),
-    "expo": ("an exponent of the power family, such as 3/2 or -1/2", {}),
-    "lambda1": ("sparsity; tuned if left out or given several values", LAMBDA),
-    "lambda2": ("similarity of the classes; tuned likewise", LAMBDA),
-    "weights": ("of the classes (default: equal)", {"choices": ["equal", "sample.size"]}),
-    "penalize_diagonal": ("penalize the diagonal too", FLAG),
-    "maxiter": ("the most iterations", {"type": int, "metavar": "N"}),
-    "tol": ("default: 1e-5", {"type": float, "metavar": "X"}),
-    "solver": ("admm repeats R's iteration", {"choices": ["auto", "admm"]}),
-}
-TUNING: dict[str, tuple[str, dict[str, Any]]] = {
-    "criterion": ("default: bic", {"choices": ["aic", "bic", "ebic", "cv", "stars"]}),
-    "seed": ("for cv and stars (default: 0)", {"type": int, "metavar": "N"}),
-}
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}; see {self.prog} --help")
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="pymtjgl", description="Estimate and compare the networks of several classes.")
-    parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(required=True)
-
-    def command(name: str, run: Callable[[argparse.Namespace], int]) -> argparse.ArgumentParser:
-        about = inspect.getdoc(run)
-        sub = commands.add_parser(name, help=about, description=about)
-        sub.add_argument(
-            "--out", type=Path, required=name != "demo", metavar="DIR", help="the folder for results"
-        )
-        sub.add_argument("--overwrite", **FLAG, help="replace earlier results there")
-        sub.set_defaults(run=run)
-        return sub
-
-    fit = command("fit", _fit)
-    fit.add_argument("files", nargs="+", metavar="FILE", help="one table per class, or one with all classes")
-    for title, table in [
-        ("reading", READING),
-        ("preparing", PREPARING),
-        ("fitting", FITTING),
-        ("tuning", TUNING),
-    ]:
-        group = fit.add_argument_group(title)
-        for name, (text, how) in table.items():
-            group.add_argument(_flag(name), help=text, default=argparse.SUPPRESS, **how)
-    fit.add_argument(
-        "--shock",
-        nargs="?",
-        const="robust",
-        choices=["robust", "jump"],
-        help="first split the features into blocks",
-    )
-    command("demo", _demo)
-    study = command("study", _study)
-    study.add_argument("--replicates", type=int, required=True, metavar="N", help="data sets of each size")
-    study.add_argument(
-        "--sizes", nargs="+", type=_size, metavar="PxN", help="features by samples, as in 100x50"
-    )
-    for sub in (fit, study):
-        sub.add_argument("--jobs", type=int, metavar="N", help="how many processes to use")
-    return parser
-
-
-def _size(text: str) -> tuple[int, int]:
-    if not (found := re.fullmatch(r"(\d+)x(\d+)", text)):
-        raise argparse.ArgumentTypeError(f"write features by samples as in 100x50, not {text!r}")
-    return int(found[1]), int(found[2])
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -147,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: _tell("warning", message)
             # The result's own status is reported last, as an error.
             warnings.filterwarnings("ignore", "Did not converge", ConvergenceWarning)
-            arguments = _parser().parse_args(
+            arguments = make_parser({"fit": _fit, "demo": _demo, "study": _study}).parse_args(
                 words, argparse.Namespace(command=shlex.join(["pymtjgl", *words]))
             )
             return arguments.run(arguments)
@@ -165,7 +62,7 @@ def _tell(kind: str, message: object) -> None:
     """One line, with Python's keyword arguments spelled as options."""
     names = "|".join([*READING, *PREPARING])
     pattern = rf"`({names})`|(?:prepare\(Y, )?\b({names})=True(?:\))?"
-    text = re.sub(pattern, lambda found: _flag(found[1] or found[2]), str(message))
+    text = re.sub(pattern, lambda found: flag(found[1] or found[2]), str(message))
     print(f"pymtjgl: {kind}: {' '.join(text.split())}", file=sys.stderr)
 
 
@@ -294,15 +191,12 @@ def _demo(arguments: argparse.Namespace) -> int:
 
 def _study(arguments: argparse.Namespace) -> int:
     """Run the thesis's simulation study; a run that was stopped carries on."""
-    from .study import run_study, summarise
-
     out = arguments.out
     _claim(arguments, ["results.csv", "summary.csv"])
     sizes = {"sizes": arguments.sizes} if arguments.sizes else {}
     results = run_study(arguments.replicates, **sizes, n_jobs=arguments.jobs, checkpoint=out / "checkpoint")
     write_table(results, out / "results.csv")
     summary = summarise(results)
-    summary = summary.reset_index(drop=summary.index.names == [None])
     write_table(summary, out / "summary.csv")
     print(summary.to_string(index=False, float_format="{:.4g}".format))
     try:
@@ -310,7 +204,7 @@ def _study(arguments: argparse.Namespace) -> int:
     except ImportError as error:
         _tell("warning", f"the curves were not drawn; {error}")
         return 0
-    from .plots.study import curves
+    from .plots import curves
 
     for p, n in results[["p", "n"]].drop_duplicates().itertuples(index=False):
         figure = curves(results, p, n).flat[0].figure

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from .blocks.checks import check_room, varying_classes
 from .errors import InputError, NoMinimiserError, check_choice, check_number, listing
-from .inputs import Classes
+from .inputs import Classes, varying_classes
 from .linalg import Array
+from .memory import check_room
 from .network import Network, from_matrices
 from .parallel import parallel_map
 

@@ -2,24 +2,21 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .batches import Batch, batches
-from .errors import InputError, NoMinimiserError, TooLargeError, listing
+from .errors import InputError, NoMinimiserError, listing
 from .inputs import Classes, Settings
 from .linalg import Array
+from .memory import check_block
 from .network import Network, as_network, sorted_pairs
 from .result import Fit
-from .screening import emptying_lambda1, screen
+from .screening import screen
 from .solvers.admm import admm
 from .solvers.auto import solve
 from .solvers.problem import Problem
-
-BYTES_PER_ENTRY = 130
-"""Peak memory, divided by K p², for a block of p features."""
 
 
 class Piece(NamedTuple):
@@ -44,7 +41,7 @@ def fit(
     check_diagonal(classes, settings)
     labels = screen(classes, settings) if labels is None else labels
     largest = int(np.bincount(labels).max())
-    _check_memory(classes, settings, largest)
+    check_block(classes, settings, largest)
     with _progress(progress and largest >= 300, largest) as tick:
         pieces = [
             _solve(b, classes, settings, warm, tick)
@@ -123,8 +120,8 @@ def check_diagonal(classes: Classes, settings: Settings) -> None:
     unbounded = constant & (lam1 == 0) & ~((lam2 > 0) & coupling_holds)
     for k in np.flatnonzero(unbounded.any(1))[:1]:
         raise NoMinimiserError(
-            f"class {classes.names[k]!r} is constant in {listing(classes.features[unbounded[k]])}, which makes "
-            "the precision infinite: use prepare(Y, drop_constant=True), or penalize_diagonal=True"
+            f"class {classes.names[k]!r} is constant in {listing(classes.features[unbounded[k]])}, which "
+            "makes the precision infinite: use prepare(Y, drop_constant=True), or penalize_diagonal=True"
         )
 
 
@@ -144,31 +141,6 @@ def checked_warm(warm: Any, classes: Classes) -> Network | None:
     alone = 1 / np.where(classes.variances > 0, classes.variances, 1)
     diagonal = np.where(network.diagonal[order] > 0, network.diagonal[order], alone)
     return Network(classes.names, classes.features, diagonal, network.pairs, network.values[order])
-
-
-def available_memory() -> int:
-    """Bytes that this process can still allocate."""
-    import psutil
-
-    return int(psutil.virtual_memory().available)
-
-
-def _check_memory(classes: Classes, settings: Settings, largest: int) -> None:
-    per_square = BYTES_PER_ENTRY * len(classes.names)
-    if per_square * largest**2 < 1e8 or per_square * largest**2 <= (available := available_memory()):
-        return
-    limit = int((available / per_square) ** 0.5)
-    low, high = float(np.min(settings.lambda1)), 1.01 * emptying_lambda1(classes, settings)
-    for _ in range(5):
-        middle = float(f"{(low + 2 * high) / 3:.3g}")
-        fits = (
-            np.bincount(screen(classes, replace(settings, lambda1=middle, screening="fast"))).max() <= limit
-        )
-        low, high = (low, middle) if fits else (middle, high)
-    raise TooLargeError(
-        f"the largest block has {largest:,} features and needs about {per_square * largest**2 / 1e9:.1f} GB, "
-        f"but {available / 1e9:.1f} GB is free, enough for {limit:,}. lambda1={high:.3g} would fit"
-    )
 
 
 @contextmanager

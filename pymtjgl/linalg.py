@@ -14,6 +14,7 @@ import scipy
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Precision = type[np.floating[Any]]
 Operator = Callable[[Array], Array]
 
 STACKED_SIZE = 16

@@ -82,8 +82,8 @@ class Network:
         for at, members in enumerate(blocks):
             label[members] = at
         inside = groups(np.append(label[self.pairs[0]], len(blocks)))
-        for members, at in zip(blocks, inside):
-            yield _dense(self.pairs[:, at], self.values[:, at], self.diagonal, members)
+        for members, own in zip(blocks, inside):
+            yield _dense(self.pairs[:, own], self.values[:, own], self.diagonal, members)
 
     def to_scipy(self) -> "list[scipy.sparse.csr_array]":
         """Each class's matrix over all features, sparse."""
@@ -126,7 +126,7 @@ class Network:
     @cached_property
     def sign_altered(self) -> Array:
         """For each pair, whether it is positive in one class and negative in another."""
-        return (self.values > 0).any(0) & (self.values < 0).any(0)
+        return (self.values.max(0) > 0) & (self.values.min(0) < 0)
 
     @cached_property
     def altered(self) -> Array:

@@ -21,8 +21,8 @@ def tiles(p: int, size: int = 768) -> Iterator[tuple[slice, slice]]:
 def linked(settings: Settings, pulls: Array, lam1: Array, lam2: Array) -> Array:
     """Whether pairs with these (K, m) weighted covariances are linked: their unit-step prox is not zero."""
     if not settings.penalty.convex:
-        return (np.abs(pulls) > lam1).any(0)
-    return settings.penalty.prox(pulls, lam1, lam2).any(0)
+        return settings.penalty.live(pulls, lam1, lam2)
+    return np.any(settings.penalty.prox(pulls, lam1, lam2), axis=0)
 
 
 def _pieces(classes: Classes, settings: Settings) -> Iterator[tuple[Any, Any, Array]]:
@@ -74,9 +74,8 @@ def screen(classes: Classes, settings: Settings) -> Array:
         a, b, pulls = _candidates(classes, settings, rows, columns, mask, floor)
         link = linked(settings, pulls, *settings.lambdas(a, b))
         if link.any():
-            labels = component_labels(labels.max() + 1, labels[a[link]], labels[b[link]]).astype(np.int32)[
-                labels
-            ]
+            merged = component_labels(labels.max() + 1, labels[a[link]], labels[b[link]])
+            labels = merged.astype(np.int32)[labels]
     return labels
 
 

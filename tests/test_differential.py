@@ -111,7 +111,7 @@ def test_limits(monkeypatch):
     Y = simulate(30, 50).Y
     with pytest.raises(TooLargeError, match="max_entries=20"):
         differential_network(Y, 0.01, max_entries=20)
-    monkeypatch.setattr("pymtjgl.blocks.checks.available_memory", lambda: 1000)
+    monkeypatch.setattr("pymtjgl.memory.available_memory", lambda: 1000)
     with pytest.raises(TooLargeError, match="30 features"):
         differential_network(Y, 1)
 

@@ -19,8 +19,13 @@ from .optimality import distance
 RECORDING = Path(__file__).parents[1] / "tests" / "golden" / "jgl.json"
 FIT = "Y, penalty, l1, l2, weights, diagonal"
 JGL_CALL = "JGL::JGL(Y, penalty, l1, l2, weights = weights, penalize.diagonal = diagonal"
-# At its own step of 1, R needs many thousands of iterations when p > n. The fused tie rule never lets it stop.
-TIGHT = "rho = if (nrow(Y[[1]]) > ncol(Y[[1]])) 0.5 else 0.05, tol = 1e-11, maxiter = if (penalty == 'fused' && length(Y) > 2) 400 else 2e4"
+# At its own step of 1, R needs many thousands of iterations when p > n or the weights are small.
+# Its fused tie rule never lets it stop.
+TIGHT = (
+    "rho = (if (nrow(Y[[1]]) > ncol(Y[[1]])) 0.5 else 0.05) / (if (identical(weights, 'sample.size')) "
+    "length(Y) else 1), tol = 1e-11, maxiter = if (penalty == 'fused' && length(Y) > 2) 400 else 2e4"
+)
+PLAIN = "soft dsgl flsa2 flsa.general crit gcrit penalty.as.matrix screen.fgl screen.ggl".split()  # noqa: SIM905
 NAMED = "theta <- lapply(theta, function(m) { dimnames(m) <- rep(list(seq_len(nrow(m)) - 1), 2); m })"
 
 
@@ -77,7 +82,8 @@ SUBJECTS = {
         lambda *arguments: {"Z": _jgl(*arguments, solver="admm").to_numpy()},
     ),
     "JGL, connected features": (
-        f"function({FIT}) with({JGL_CALL}), list(Z = theta, alone = theta.unconnected, connected = connected))",
+        f"function({FIT}) with({JGL_CALL}), "
+        "list(Z = theta, alone = theta.unconnected, connected = connected))",
         _compact,
     ),
     "JGL, default solver": (
@@ -92,10 +98,7 @@ SUBJECTS = {
             adjacency = JGL:::make.adj.matrix(theta)) }}""",
         _networks,
     ),
-    **{
-        name.replace(".", "_"): _plain(name)
-        for name in ["soft", "dsgl", "flsa2", "flsa.general", "crit", "gcrit", "penalty.as.matrix", "screen.fgl", "screen.ggl"]
-    },
+    **{name.replace(".", "_"): _plain(name) for name in PLAIN},
 }
 
 

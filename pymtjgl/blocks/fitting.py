@@ -9,13 +9,13 @@ import scipy
 
 from ..errors import InputError, check_choice, check_count
 from ..fit import checked_warm, fit
-from ..inputs import Classes, checked_settings
+from ..inputs import Classes, checked_settings, varying_classes
 from ..inputs.settings import checked_flag
 from ..linalg import Array
+from ..memory import check_room
 from ..network import component_labels
 from ..result import Fit, warn_unless_converged
 from ..selection import tune
-from .checks import check_room, varying_classes
 from .select import CALIBRATIONS, select
 from .tree import squared_correlations
 

@@ -9,10 +9,9 @@ import pandas as pd
 
 from ..errors import InputError, check_count
 from ..fit import fit
-from ..inputs import checked_settings
+from ..inputs import checked_settings, varying_classes
 from ..linalg import Array
 from ..result import Fit, LikeAList, warn_unless_converged
-from .checks import varying_classes
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from ..inputs import Classes
+from ..inputs import Classes, checked_labels, varying_classes
 from ..inputs.settings import checked_flag
 from ..linalg import Array
 from ..network import groups
 from ..result import LikeAList
-from .checks import checked_labels, varying_classes
 from .tree import Tree
 
 SINGULAR = 1e-11

@@ -9,10 +9,9 @@ import pandas as pd
 import scipy
 
 from ..errors import InputError, check_choice, listing
-from ..inputs import Classes
+from ..inputs import Classes, varying_classes
 from ..linalg import Array
 from ..result import LikeAList
-from .checks import varying_classes
 from .likelihood import path_table
 from .slope import Jump, Regression, dimension_jump, robust_regression
 from .tree import Tree, spanning_tree

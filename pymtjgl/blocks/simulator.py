@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ..errors import check_count
+from ..inputs import checked_labels
 from ..linalg import Array
+from ..memory import check_room
 from ..network import groups
 from ..result import LikeAList
-from .checks import check_room, checked_labels
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, check_choice, check_count, check_number
-from ..inputs import Classes
+from ..inputs import Classes, checked_labels, varying_classes
 from ..linalg import Array
 from ..parallel import parallel_map
-from .checks import checked_labels, varying_classes
 from .select import CALIBRATIONS, select
 
 

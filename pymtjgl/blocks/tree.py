@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs import Classes
+from ..inputs import Classes, varying_classes
 from ..linalg import Array
 from ..network import component_labels
 from ..result import LikeAList
 from ..screening import tiles
-from .checks import varying_classes
 
 TIE = 1e-12
 """Correlations this close differ by rounding alone, which depends on the order of the rows."""

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..blocks.checks import check_room, varying_classes
 from ..errors import ConvergenceWarning, InputError, NoMinimiserError, TooLargeError, check_count
-from ..inputs import Classes, as_classes
+from ..inputs import Classes, as_classes, varying_classes
 from ..linalg import Array
+from ..memory import check_room
 from ..network import Network, sorted_pairs
 from ..result import LikeAList
 from .simplex import Simplex, infeasible_below

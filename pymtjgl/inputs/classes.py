@@ -115,9 +115,8 @@ class Classes:
         variances = _variances(values)
         sizes = np.array([len(x) for x in values])
         filled = np.where(variances > 0, variances, self.variances)
-        return Classes(self.names, self.features, sizes, filled, tuple(values)), int(
-            (filled != variances).sum()
-        )
+        constant = int((filled != variances).sum())
+        return Classes(self.names, self.features, sizes, filled, tuple(values)), constant
 
 
 def _centred(x: Array) -> Array:
@@ -205,8 +204,8 @@ def _samples(table: Table, features: pd.Index, what: str) -> Array:
         bad = np.argwhere(~np.isfinite(x))
         i, j = bad[0]
         raise InputError(
-            f"{what} has {len(bad)} missing or infinite value{'s' * (len(bad) > 1)}, the first ({x[i, j]}) in "
-            f"column {features[j]!r}, row {i if table.rows is None else table.rows[i]}: "
+            f"{what} has {len(bad)} missing or infinite value{'s' * (len(bad) > 1)}, the first "
+            f"({x[i, j]}) in column {features[j]!r}, row {i if table.rows is None else table.rows[i]}: "
             "fill them in, or drop those rows with prepare(Y, drop_incomplete=True)"
         )
     if n == p and np.abs(table.values - table.values.T).max() <= 1e-7 * np.abs(x).max():

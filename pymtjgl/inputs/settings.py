@@ -99,7 +99,7 @@ def checked_settings(
         float(tol),
         screening,
         float(truncate),
-        None if blocks is None else _blocks(blocks, classes.features),
+        None if blocks is None else checked_labels(blocks, classes.features, "blocks"),
     )
 
 
@@ -145,9 +145,19 @@ def _weights(weights: Any, classes: Classes) -> Array:
     return values.astype(float)
 
 
-def _blocks(blocks: Any, features: pd.Index) -> Array:
-    if isinstance(blocks, pd.Series) and set(blocks.index.map(str)) == set(features):
-        blocks = blocks.set_axis(blocks.index.map(str))[features]
-    if np.shape(blocks) != features.shape or pd.isna(blocks).any():
-        raise InputError(f"blocks must hold one label for each of the {len(features)} features")
-    return pd.factorize(np.asarray(blocks))[0]
+def checked_labels(labels: Any, features: pd.Index | None = None, what: str = "labels") -> Array:
+    """Labels of any kind, as 0, 1, … by first appearance. A Series or dict is matched by name."""
+    if isinstance(labels, str | set) or not hasattr(labels, "__len__") or getattr(labels, "ndim", 1) != 1:
+        raise InputError(f"{what} must be a sequence with one block label per feature")
+    series = pd.Series(labels if isinstance(labels, pd.Series | Mapping) else list(labels))
+    if features is not None:
+        if len(series) != len(features):
+            raise InputError(f"there are {len(series)} {what} for {len(features)} features: give one each")
+        if not series.index.equals(pd.RangeIndex(len(series))):
+            series = series.rename(str)
+            if len(lacking := features.difference(series.index)):
+                raise InputError(f"{what} lacks the features {listing(lacking)}: name them, or pass an array")
+            series = series[features]
+    if not len(series) or series.isna().any() or not series.map(np.isscalar).to_numpy(bool).all():
+        raise InputError(f"{what} must hold one number or name per feature, with none missing")
+    return pd.factorize(series)[0]

@@ -10,7 +10,8 @@ from ..errors import InputError, listing
 from ..linalg import Array
 
 ID_HEADER = re.compile(
-    r"(?i)|x|#|no\.?|nr|row\W?(name|number)?s?|index|unnamed: \d+|(.*[\W_])?id|(sample|subject|patient)\W?(id)?"
+    r"(?i)|x|#|no\.?|nr|row\W?(name|number)?s?|index|unnamed: \d+|(.*[\W_])?id"
+    r"|(sample|subject|patient)\W?(id)?"
 )
 """Headers of columns that number or name the rows."""
 

@@ -3,9 +3,11 @@
 from .calibration import dimension_jump, robust_regression
 from .charts import criterion, heatmaps, overlap, paths, roc
 from .graphs import neighbourhood, network, side_by_side
+from .study import curves
 
 __all__ = [
     "criterion",
+    "curves",
     "dimension_jump",
     "heatmaps",
     "neighbourhood",

@@ -11,9 +11,8 @@ from ..errors import InputError, check_choice, check_count, optional
 from ..linalg import Array
 from ..metrics import altered_overlap, recovery
 from ..network import as_network
-from .style import GREY, INK, axes, colour, literal, panels
+from .style import DASHES, GREY, INK, axes, colour, literal, panels
 
-DASHES = ["solid", "dashed", "dotted", "dashdot"]
 SYMBOLS = {"lambda1": "λ1", "lambda2": "λ2", "omega1": "ω1", "omega2": "ω2"}
 
 

@@ -21,6 +21,7 @@ COLOURS = [
 """From the colour-blind-safe palettes of Okabe and Ito, and of Tol."""
 
 GREY, PINK, INK = "#A6A6A6", "#CC79A7", "#222222"
+DASHES = ["solid", "dashed", "dotted", "dashdot"]
 
 
 def colour(k: int) -> str:

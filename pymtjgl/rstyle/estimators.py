@@ -51,7 +51,8 @@ def JGL(
     penalize_diagonal : bool
         As in R, the fused `lambda2` acts on the diagonal either way.
     maxiter : int
-        The most iterations per block. For a penalty that is not convex, also the most reweightings.
+        The most iterations per block. A penalty that is not convex takes many short steps, and is
+        allowed 20 times as many, and then this many reweightings.
     tol : float
         The fit has converged when its relative error is certified to be at most 10 · `tol`.
     warm : Fit or list of matrices, optional

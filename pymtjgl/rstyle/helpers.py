@@ -20,7 +20,7 @@ def screen_fgl(Y: Any, lambda1: Any, lambda2: Any, weights: Any = "equal") -> Ar
 
 
 def screen_ggl(Y: Any, lambda1: Any, lambda2: Any, weights: Any = "equal") -> Array:
-    """For each feature, whether the group fit links it to another. Unlike R, it takes `lambda2` into account."""
+    """For each feature, whether the group fit links it to another. Unlike R, it uses `lambda2`."""
     return _has_link(Y, lambda1, lambda2, weights, "group")
 
 

@@ -70,7 +70,8 @@ class PermutationTest(LikeAList):
 
     def __repr__(self) -> str:
         return (
-            f"Test that all classes have the same network: p = {self.p_value:.3g} ({self.permutations} permutations)\n"
+            f"Test that all classes have the same network: p = {self.p_value:.3g} "
+            f"({self.permutations} permutations)\n"
             f"Pairs that differ at a family-wise level of 0.05: {(self.table['p_fwer'] <= 0.05).sum()}"
         )
 
@@ -162,7 +163,7 @@ def permutation_test(
     shuffled, constant = _converged(outcomes)
     observed = np.ptp(whole.edge_correlations, axis=0)
     totals, largest = np.array([(total, top) for total, top, _ in shuffled]).T
-    as_large = sum(differences >= observed for *_, differences in shuffled)
+    as_large = np.sum([differences >= observed for *_, differences in shuffled], axis=0)
     count, statistic, p = len(shuffled), float(observed @ observed), len(classes.features)
     p_values = (1 + as_large) / (1 + count)
     columns = {
@@ -221,9 +222,8 @@ def _refit_shuffled(shared: tuple[Classes, Settings, Array, Array], seed: int) -
     classes, settings, pooled, keys = shared
     parts = np.split(np.random.default_rng(seed).permutation(pooled), np.cumsum(classes.sizes - 1)[:-1])
     shuffled, constant = classes.resampled([_from_contrasts(part) for part in parts])
-    if (np.ptp(classes.variances, axis=1) <= 1e-3 * classes.variances.max(1)).all() and len(
-        classes.features
-    ) > 1:
+    standardised = (np.ptp(classes.variances, axis=1) <= 1e-3 * classes.variances.max(1)).all()
+    if standardised and len(classes.features) > 1:
         scales = np.sqrt(classes.variances / np.where(shuffled.variances > 0, shuffled.variances, 1))
         shuffled = replace(classes, values=tuple(x * scale for x, scale in zip(shuffled.values, scales)))
     network = _refit(shuffled, settings)

@@ -196,25 +196,23 @@ class _Search:
         fit = self.fits.get(best) or next(fit_path(job.classes, job.settings, [grid.lambdas(best)]))
         assert fit is not None
         if failed := (~table["converged"]).sum():
-            message = f"{failed} of {len(table)} grid points did not converge or have no minimiser, and were left out"
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            message = f"{failed} of {len(table)} grid points did not converge or have no minimiser"
+            warnings.warn(f"{message}, and were left out", ConvergenceWarning, stacklevel=3)
         for name, side in grid.edges(best).items() if fit.values.size else ():
             if not grid.automatic[grid.names.index(name)]:
-                warnings.warn(
-                    f"the best point has the {side} {name} of the grid; a better one may lie beyond",
-                    stacklevel=3,
-                )
-        most = np.count_nonzero(fit.values, axis=1) / len(fit.features) / job.classes.sizes
-        if (
-            job.criterion in ("aic", "bic")
-            and (most > 0.4).any()
-            and len(fit.features) >= job.classes.sizes.min()
-        ):
-            message = f"{job.criterion} chose about as many edges as the samples can fit exactly: use criterion='ebic' or 'stars'"
-            warnings.warn(message, stacklevel=3)
-        return Tuning(
-            fit, table, job.criterion, [self.fits[point] for point in points] if job.keep_fits else None
-        )
+                message = f"the best point has the {side} {name} of the grid; a better one may lie beyond"
+                warnings.warn(message, stacklevel=3)
+        if job.criterion in ("aic", "bic") and _is_saturated(fit):
+            message = f"{job.criterion} chose about as many edges as the samples can fit exactly"
+            warnings.warn(f"{message}: use criterion='ebic' or 'stars'", stacklevel=3)
+        fits = [self.fits[point] for point in points] if job.keep_fits else None
+        return Tuning(fit, table, job.criterion, fits)
+
+
+def _is_saturated(fit: Fit) -> bool:
+    """With p ≥ n, the likelihood grows without limit once a class has about n·p / 2 edges."""
+    p = len(fit.features)
+    return bool(((p >= fit.sizes) & (np.count_nonzero(fit.values, axis=1) > 0.4 * p * fit.sizes)).any())
 
 
 def _walk(job: _Job, task: tuple[list[Point], int | None]) -> list[tuple[Any, Any]]:
@@ -236,23 +234,12 @@ def _walk(job: _Job, task: tuple[list[Point], int | None]) -> list[tuple[Any, An
 
 
 def _walk_whole(job: _Job, lambdas: list[Point]) -> list[tuple[Any, Any]]:
-    rows, fits, lowest = [], [], np.inf
+    fits: list[Fit | None] = []
+    rows, lowest = [], np.inf
     for (lambda1, lambda2), fit in zip(lambdas, fit_path(job.classes, job.settings, lambdas)):
-        row = {
-            "lambda1": lambda1,
-            "lambda2": lambda2,
-            "aic": np.nan,
-            "bic": np.nan,
-            "ebic": np.nan,
-            "edges": 0,
-        }
-        if fit is not None:
-            row |= {
-                "aic": fit.aic,
-                "bic": fit.bic,
-                "ebic": fit.ebic(job.gamma),
-                "edges": np.count_nonzero(fit.values),
-            }
+        scores = (np.nan,) * 3 if fit is None else (fit.aic, fit.bic, fit.ebic(job.gamma))
+        row = {"lambda1": lambda1, "lambda2": lambda2, **dict(zip(("aic", "bic", "ebic"), scores))}
+        row["edges"] = 0 if fit is None else int(np.count_nonzero(fit.values))
         rows.append(row | {"converged": fit is not None and fit.converged})
         leads = rows[-1]["converged"] and row.get(job.criterion, np.inf) < lowest
         if leads and not job.keep_fits:

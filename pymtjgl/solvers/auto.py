@@ -1,4 +1,4 @@
-"""The default solver: the main iteration, Newton where that stalls, and reweighting where it is not convex."""
+"""The default solver: dual descent, Newton where that stalls, and reweighting where it is not convex."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,7 +29,7 @@ def _refuse_if_singular(problem: Problem) -> None:
     """Where nothing holds it back, Θ grows for ever along a direction in which the data do not vary."""
     layout = problem.layout
     free = ~layout.by_block(problem.lam1).any(-1)
-    coupled = layout.by_block(problem.lam2).any(-1)
+    coupled = layout.by_block(problem.lam2).max(-1) > 0
     suspect = free & (~coupled | problem.penalty.fuses)
     if layout.size == 1 or not suspect.any():
         return
@@ -60,7 +60,7 @@ def _convex(
                     break
         estimate = descent.point.theta.astype(float)
     spent = iters
-    for at in np.flatnonzero(certificate > target) if spent < maxiter else ():
+    for at in np.flatnonzero(certificate > target).tolist() if spent < maxiter else ():
         start = None if estimate is None else layout.by_block(estimate)[:, at]
         one = newton(problem.block(at), start, target, maxiter - spent, tick)
         layout.by_block(z)[:, at], layout.by_block(w)[:, at] = one.z, one.w

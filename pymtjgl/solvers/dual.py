@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..linalg import Array, add_scaled, dot
+from ..linalg import Array, Precision, add_scaled, dot
 from .frame import Frame, Point
 from .problem import Problem, Solution
 
@@ -61,7 +61,7 @@ class Descent:
         self.merits.clear()
         self.merits.append(point.merit)
 
-    def _reframe(self, dtype: type, caution: float) -> None:
+    def _reframe(self, dtype: Precision, caution: float) -> None:
         old, z = self.frame, self.frame.primal(self.point)
         diagonal = old.problem.layout.diagonal(self.point.theta)
         while caution < 1e10:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..linalg import Array, Triangles, dot
+from ..linalg import Array, Precision, Triangles, dot
 from .problem import Problem
 
 
@@ -43,7 +43,7 @@ class Frame:
     A point's `x`, `values` and `step` are in these units.
     """
 
-    def __init__(self, problem: Problem, diagonal: Array, dtype: type, caution: float) -> None:
+    def __init__(self, problem: Problem, diagonal: Array, dtype: Precision, caution: float) -> None:
         self.diagonal, self.dtype, self.caution = diagonal.astype(float), dtype, caution
         layout = problem.layout
         own = np.sqrt(self.diagonal / np.sqrt(problem.weights)[..., None])

@@ -53,11 +53,12 @@ def newton(
         centre, w, diagonal = step.z, step.w, layout.diagonal(step.theta)
         if (diagonal * layout.diagonal(w)).max() > 1e13:
             raise NoMinimiserError
-        boldness = min(
-            boldness
-            * (4 if iters - start < 4 else 2 if iters - start < 10 else 1.3 if iters - start < 30 else 0.3),
-            1e100,
-        )
+        boldness = min(boldness * _growth(iters - start), 1e100)
+
+
+def _growth(steps: int) -> float:
+    """The easier one proximal step was, the longer the next may be."""
+    return 4 if steps < 4 else 2 if steps < 10 else 1.3 if steps < 30 else 0.3
 
 
 class _ProximalStep:
@@ -105,19 +106,16 @@ class _ProximalStep:
         a, length = self.a[:, at], self.length[at]
         lambdas = length * problem.lam1[at], length * problem.lam2[..., at]
         nudge = 1e-8 * np.abs(a).max(0)
-        columns = [
-            (problem.penalty.prox(a + e[:, None] * nudge, *lambdas) - self.z[:, at]) / nudge
-            for e in np.eye(len(a))
-        ]
+        nudged = [problem.penalty.prox(a + e[:, None] * nudge, *lambdas) for e in np.eye(len(a))]
+        jacobians = ((np.array(nudged) - self.z[:, at]) / nudge).T
         # Differences are noisy, but a true Jacobian is symmetric with eigenvalues from 0 to 1.
-        values, vectors = np.linalg.eigh((np.transpose(columns) + np.moveaxis(columns, -1, 0)) / 2)
+        values, vectors = np.linalg.eigh((jacobians + jacobians.swapaxes(1, 2)) / 2)
         entry, which = np.nonzero(values > 1e-6)
-        return at[entry], vectors[entry, :, which].T * np.sqrt(
-            np.minimum(values[entry, which], 1) * length[entry]
-        )
+        sizes = np.sqrt(np.minimum(values[entry, which], 1) * length[entry])
+        return at[entry], vectors[entry, :, which].T * sizes
 
     def _direction(self) -> Array:
-        """The Λ with Θ Λ Θ / w + length · J Λ = Θ - Z. Woodbury's identity leaves one unknown per free value of Z."""
+        """The Λ with Θ Λ Θ / w + length · J Λ = Θ - Z, through one unknown per free value of Z."""
         layout, (at, u) = self.problem.layout, self._movable()
         scaled = self.w * np.sqrt(self.problem.weights)
         dense, multiply, share = layout.unpack(scaled), layout.operator(scaled), self.share[at]
@@ -139,9 +137,8 @@ class _ProximalStep:
             system = scipy.sparse.linalg.LinearOperator(
                 (len(at),) * 2, lambda y: y / share + gather(sandwich(spread(y))), dtype=float
             )
-            y = scipy.sparse.linalg.cg(system, right, rtol=1e-6, maxiter=500, M=scipy.sparse.diags(1 / own))[
-                0
-            ]
+            jacobi = scipy.sparse.diags(1 / own)
+            y = scipy.sparse.linalg.cg(system, right, rtol=1e-6, maxiter=500, M=jacobi)[0]
         change = sandwich(self.theta - self.z - spread(y))
         # Along u that difference nearly cancels, but y gives it directly.
         return change + spread((y / share - gather(change)) * share / (u * u).sum(0))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..linalg import Array, dot
+from ..linalg import Array, Precision, dot
 from .problem import Problem, Solution
 
 ADMIT_BELOW = 0.01
@@ -20,7 +20,8 @@ def settle(
 ) -> Solution:
     """Descend from a positive definite start to a certified stationary point, if the iterations allow."""
     walk = _Walk(problem, start, maxiter, tick)
-    residual, dtype = 3e-5, np.float32
+    residual = 3e-5
+    dtype: Precision = np.float32
     while True:
         while walk.descend(residual, dtype):
             pass
@@ -28,7 +29,7 @@ def settle(
         worst = solution.certificate.max()
         if worst <= target or walk.iters >= maxiter or residual < 1e-15:
             return solution
-        residual, dtype = residual * np.clip(0.6 * target / worst, 0.03, 0.9), np.float64  # type: ignore[assignment]
+        residual, dtype = residual * np.clip(0.6 * target / worst, 0.03, 0.9), np.float64
 
 
 class _Walk:
@@ -45,7 +46,7 @@ class _Walk:
         z, w = problem.split(point + self.step * pull, self.step)
         return Solution(z, w, problem.certificate(z, w), self.iters)
 
-    def descend(self, until: float, dtype: type) -> bool:
+    def descend(self, until: float, dtype: Precision) -> bool:
         """Step on the admitted pairs down to a residual; or admit more on the way, and return True."""
         problem, layout, step = self.problem, self.problem.layout, self.step
         dense = self.point.astype(dtype)
@@ -65,7 +66,7 @@ class _Walk:
             moved, onward = new_z - y, new_z - z
             residual = (dot(moved, moved) / dot(y, y)) ** 0.5 / step
             if residual < ADMIT_BELOW and (streak % 4 == 0 or residual < until):
-                entering = (np.abs(covariance - inverse[0]) * weights > bar).any(0)
+                entering = np.any(np.abs(covariance - inverse[0]) * weights > bar, axis=0)
                 if entering.any() or residual < until:
                     break
             streak = streak + 1 if dot(moved, onward) >= 0 else 1

@@ -51,11 +51,11 @@ class Problem:
 
     def block(self, at: int) -> "Problem":
         """One block on its own."""
-        parts = {
-            name: self.layout.by_block(getattr(self, name))[..., at, :]
-            for name in ("covariance", "lam1", "lam2")
-        }
-        return replace(self, layout=Triangles.of(1, self.layout.size), units=self.units[at : at + 1], **parts)
+        covariance, lam1, lam2 = (
+            self.layout.by_block(packed)[..., at, :] for packed in (self.covariance, self.lam1, self.lam2)
+        )
+        layout = Triangles.of(1, self.layout.size)
+        return Problem(layout, covariance, self.weights, self.penalty, lam1, lam2, self.units[at : at + 1])
 
     def certificate(self, z: Array, w: Array) -> Array:
         """For each block, a bound on ‖Z - optimum‖ / ‖Z‖ in the user's units, given a pair from `split`.

@@ -1,4 +1,4 @@
-"""Time the package beside its peers. Run nothing else meanwhile; peers that are not installed are left out."""
+"""Time the package beside its peers. Run nothing else meanwhile. A peer that is missing is left out."""
 
 import argparse
 import importlib.util

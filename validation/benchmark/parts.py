@@ -218,7 +218,7 @@ def tuning(options):
 
 def start_up(options):
     """Seconds that importing the package adds to importing NumPy, SciPy and pandas."""
-    code = "import numpy, scipy, pandas, time; t = time.perf_counter(); import pymtjgl; print(time.perf_counter() - t)"
+    code = "import numpy, scipy, pandas, time; t = time.time(); import pymtjgl; print(time.time() - t)"
     yield {
         "import_s": np.median(
             [float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(5)]

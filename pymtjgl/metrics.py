@@ -39,7 +39,8 @@ def recovery(estimate: Any, truth: Any, *, threshold: float = 0.01) -> pd.Series
     Series
         `tp, fp, tn, fn, sensitivity, specificity, fpr, fdr`, summed over classes; `mean_fpr` and
         `mean_fnr`, averaged over classes; the same for differential edges with prefix `de_`, over pairs
-        of classes; `dkl`; and `sse` and `l1_norm` over one triangle. A rate with no cases is NaN.
+        of classes; with prefix `altered_`, the same where only a change of presence or sign counts as a
+        true difference; `dkl`; and `sse` and `l1_norm` over one triangle. A rate with no cases is NaN.
     """
     estimate = as_network(estimate, "estimate")
     truth = as_network(truth, "truth", estimate.features)
@@ -51,9 +52,17 @@ def recovery(estimate: Any, truth: Any, *, threshold: float = 0.01) -> pd.Series
     pairs, (found, true) = _on_common_pairs([estimate, truth])
     p = len(truth.features)
     first, second = np.array(list(combinations(range(len(true)), 2)), int).reshape(-1, 2).T
-    differential = (np.abs(values[first] - values[second]) > threshold for values in (found, true))
-    measures = _detection(found != 0, true != 0, p * (p - 1) // 2)
-    measures |= {f"de_{name}": x for name, x in _detection(*differential, total=p * (p - 1) // 2).items()}  # type: ignore[misc]
+    found_apart, truly_apart = (np.abs(x[first] - x[second]) > threshold for x in (found, true))
+    kinds = {
+        "": (found != 0, true != 0),
+        "de_": (found_apart, truly_apart),
+        "altered_": (found_apart, np.sign(true[first]) != np.sign(true[second])),
+    }
+    measures = {
+        prefix + name: value
+        for prefix, sides in kinds.items()
+        for name, value in _detection(*sides, p * (p - 1) // 2).items()
+    }
     measures["dkl"] = _divergence(estimate, truth, component_labels(p, *pairs))
     return pd.Series(
         measures | {"sse": ((found - true) ** 2).sum(), "l1_norm": np.abs(found).sum()}, dtype=float

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,7 @@ SIZES = ((50, 50), (100, 50), (100, 100), (500, 50), (500, 100), (500, 500))
 METHODS = ("group", "power 3/2", "power -1/2", "power 2")
 OMEGA1 = tuple(np.linspace(0.25, 1e-4, 20).tolist())
 OMEGA2 = (0.01, 0.1, 0.3)
-MEASURES = ("dkl", "sensitivity", "fpr", "de_sensitivity", "de_fpr")
+MEASURES = ("dkl", "sensitivity", "fpr", "altered_sensitivity", "altered_fpr")
 
 Rows = Iterator[dict[str, Any]]
 
@@ -84,9 +83,8 @@ def _path(shared: tuple[list[float], int], task: tuple[int, int, int, str, float
         rows = list(OTHERS[method](classes, truth, omega1))
     else:
         rows = list(_penalised(classes, truth, method, [omegas_to_lambdas(w, omega2) for w in omega1]))
-    return [
-        key | {"omega1": w, "converged": False} | row for w, row in zip_longest(omega1, rows, fillvalue={})
-    ]
+    rows += [{}] * (len(omega1) - len(rows))
+    return [key | {"omega1": w, "converged": False} | row for w, row in zip(omega1, rows)]
 
 
 def _penalised(classes: Classes, truth: Network, method: str, lambdas: list[tuple[float, float]]) -> Rows:
@@ -103,7 +101,10 @@ def _differential(classes: Classes, truth: Network, omega1: list[float]) -> Rows
     for estimate in follow(classes, [2 * w for w in omega1], 300)[0]:
         delta = estimate.network
         as_two_classes = replace(truth, pairs=delta.pairs, values=delta.values * [[0], [1]])
-        yield {"converged": estimate.converged, **recovery(as_two_classes, truth).filter(regex="^de_")}
+        yield {
+            "converged": estimate.converged,
+            **recovery(as_two_classes, truth).filter(regex="^(de|altered)_"),
+        }
 
 
 def _common_plus_unique(classes: Classes, truth: Network, omega1: list[float]) -> Rows:
@@ -145,7 +146,7 @@ def summarise(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def sensitivity_at(results: pd.DataFrame, fpr: float = 0.01) -> pd.DataFrame:
-    """The median share of edges, and of differential edges, found at one false positive rate.
+    """The median share of edges, and of altered edges, found at one false positive rate.
 
     It is read off each path's ROC curve, so methods compare with no rule for choosing lambdas. A path
     that does not reach that rate from both sides gives NaN.
@@ -159,8 +160,8 @@ def sensitivity_at(results: pd.DataFrame, fpr: float = 0.01) -> pd.DataFrame:
         return float(np.interp(fpr, x, y, np.nan, np.nan)) if len(x) else np.nan
 
     rows = [
-        (*key[:-1], read_off(path, ""), read_off(path, "de_"))
+        (*key[:-1], read_off(path, ""), read_off(path, "altered_"))
         for key, path in results[results["converged"]].groupby([*keys, "replicate"])
     ]
-    table = pd.DataFrame(rows, columns=[*keys, "sensitivity", "de_sensitivity"])
+    table = pd.DataFrame(rows, columns=[*keys, "sensitivity", "altered_sensitivity"])
     return table.groupby(keys).median().reset_index()

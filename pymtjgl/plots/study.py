@@ -11,13 +11,8 @@ from .style import DASHES, colour, literal
 PANELS = [
     ("omega1", "dkl", "ω1", "Kullback-Leibler divergence"),
     ("edges", "differential", "edges found", "differential edges found"),
-    ("fpr", "sensitivity", "false positive rate, edges", "sensitivity, edges"),
-    (
-        "de_fpr",
-        "de_sensitivity",
-        "false positive rate, differential edges",
-        "sensitivity, differential edges",
-    ),
+    ("fpr", "sensitivity", "false positive rate", "sensitivity to edges"),
+    ("altered_fpr", "altered_sensitivity", "false positive rate", "sensitivity to altered edges"),
 ]
 
 

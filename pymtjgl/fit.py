@@ -81,8 +81,9 @@ def _solve(
     except NoMinimiserError:
         names = listing(classes.features[batch.members[batch.members >= 0]])
         raise NoMinimiserError(
-            f"there is no minimiser: the covariance of {names} is singular or indefinite (too few samples, "
-            "or collinear features), and the penalty is too weak to make up for it. Raise lambda1"
+            f"there is no minimiser within double precision: the covariance of {names} is singular or "
+            "indefinite (too few samples, or collinear features), and the penalty is too weak to make up "
+            "for it. Raise lambda1"
         ) from None
     layout = batch.layout
     z = _truncated(solution.z, problem, settings)

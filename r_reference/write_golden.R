@@ -22,13 +22,15 @@ for (i in cases$case) {
     round(0.8 * noise + 0.6 * noise[, c(2:case$p, 1)], 2)
   })
   weights <- c(rep(1, case$K - 1), case$last_weight)
-  run <- function(tol) {
-    power_admm(Y, case$expo, case$lambda1, case$lambda2, weights, case$penalize_diagonal, tol, 5000)
+  run <- function(tol, rho = 1) {
+    power_admm(Y, case$expo, case$lambda1, case$lambda2, weights, case$penalize_diagonal, tol, 5000, rho)
   }
   usual <- run(1e-5)
+  # With fewer samples than features, the usual step of 1 is too stiff to get there.
+  tight <- run(1e-11, if (case$n < case$p && case$expo > 0) 0.1 else 1)
   cases$iters[i] <- usual$iters
   samples <- rbind(samples, data.frame(case = i, value = unlist(lapply(Y, t))))
-  fits <- rbind(fits, data.frame(case = i, usual = c(usual$Z), tight = c(run(1e-11)$Z)))
+  fits <- rbind(fits, data.frame(case = i, usual = c(usual$Z), tight = c(tight$Z)))
 }
 
 tables <- list(cases = cases, samples = samples, fits = fits)

@@ -30,7 +30,9 @@ def assert_optimal(fit, Y, name, lambda1, lambda2, **options):
 
 @pytest.mark.parametrize("name", CONVEX)
 def test_screened_equals_unscreened(name):
-    fits = [JGL(Y3, name, 0.45, 0.03, screening=how, tol=1e-9) for how in ("fast", "memory.efficient", "none")]
+    fits = [
+        JGL(Y3, name, 0.45, 0.03, screening=how, tol=1e-9) for how in ("fast", "memory.efficient", "none")
+    ]
     for fit in fits[:2]:
         assert_allclose(fit.to_numpy(), fits[2].to_numpy(), atol=1e-7)
         assert_array_equal(fit.pairs, fits[2].pairs)
@@ -56,10 +58,18 @@ def test_order_of_rows_features_and_classes(name):
     assert first.values.size
 
 
-@pytest.mark.parametrize("name", [*CONVEX, "power -1/2", "hierarchical", "power 1/4"])
+@pytest.mark.parametrize("name", CONVEX)
 def test_latent_factors_and_more_features_than_samples(name):
     Y = simulated(Case("", "nakayama", 45, 2, 0, 0))
     assert_optimal(JGL(Y, name, 0.2, 0.02), Y, name, 0.2, 0.02)
+
+
+@pytest.mark.parametrize("name", ["power -1/2", "hierarchical", "power 1/4"])
+def test_penalties_that_are_not_convex_reach_a_stationary_point(name):
+    Y = simulated(Case("", "nakayama", 45, 2, 0, 0))
+    fit = JGL(Y, name, 0.2, 0.02)
+    assert fit.converged and fit.values.size
+    assert violation(fit.to_numpy(), covariances(Y), shape(name), 0.2, 0.02) < 1e-3
 
 
 @pytest.mark.parametrize("name", ["fused", "group", "power 3/2", "power 2"])
@@ -144,4 +154,4 @@ def test_a_block_too_large_for_memory_is_refused_with_a_lambda_that_fits(monkeyp
 
 @pytest.mark.parametrize("seed", range(40))
 def test_random_problems_end_certified_or_refused(seed):
-    assert stress.outcome(None, seed) in stress.GOOD
+    assert stress.outcome(seed) in stress.GOOD

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 import pymtjgl
 from pymtjgl import JGL, Covariances, InputError, NoMinimiserError
 from pymtjgl.cli import main
-from validation.optimality import covariances, violation
+from validation.optimality import covariances, distance, violation
 
 A, B = pymtjgl.simulate(14, 40, subnetworks=3).Y
 
@@ -24,7 +24,9 @@ def through_the_estimator(Y, lambda1=0.2, lambda2=0.05):
 WAYS = {
     "JGL": lambda Y, l1=0.2, l2=0.05: JGL(Y, "group", l1, l2).to_numpy(),
     "mtJGL": lambda Y, l1=0.2, l2=0.05: pymtjgl.mtJGL(Y, "1/2", l1, l2).to_numpy(),
-    "tune": lambda Y, l1=0.2, l2=0.05: pymtjgl.tune(Y, penalty="group", lambda1=l1, lambda2=l2).best.to_numpy(),
+    "tune": lambda Y, l1=0.2, l2=0.05: pymtjgl.tune(
+        Y, penalty="group", lambda1=l1, lambda2=l2
+    ).best.to_numpy(),
     "shock": lambda Y, l1=0.2, l2=0.05: pymtjgl.shock(Y, "group", None, l1, l2).to_numpy(),
 }
 OTHER_WAYS = {
@@ -36,9 +38,9 @@ BAD = {
     "one row": (B[:1], "'b' has 1 sample"),
     "no rows": (B[:0], "'b' has 0 samples"),
     "constant": (B.assign(V3=2.5), "'b' is constant in 'V3'"),
-    "NaN": (B.mask((B == B.iat[4, 2])), r"'b' has 1 missing.*'V3', row 4"),
-    "Inf": (B.mask((B == B.iat[4, 2]), np.inf), r"'b' has 1 missing or infinite.*'V3', row 4"),
-    "NA": (B.astype("Float64").mask(B == B.iat[4, 2]), r"'b' has 1 missing.*'V3', row 4"),
+    "NaN": (B.mask(B.iat[4, 2] == B), r"'b' has 1 missing.*'V3', row 4"),
+    "Inf": (B.mask((B.iat[4, 2] == B), np.inf), r"'b' has 1 missing or infinite.*'V3', row 4"),
+    "NA": (B.astype("Float64").mask(B.iat[4, 2] == B), r"'b' has 1 missing.*'V3', row 4"),
     "masked": (np.ma.masked_equal(B.to_numpy(), B.iat[4, 2]), r"'b' has 1 missing.*'V3', row 4"),
     "text": (B.assign(V3="x"), "'V3' of class 'b' holds 'x'"),
     "complex": (B * 1j, "not a real number"),
@@ -105,7 +107,9 @@ def test_units_dtypes_and_the_callers_data(way):
 )
 def test_hard_data_gives_the_optimum(way, change, lambda1, lambda2):
     Y = {"a": change(A), "b": change(B)}
-    assert violation(way(Y, lambda1, lambda2), covariances(Y.values()), "group", lambda1, lambda2) < 1e-3
+    optimum = JGL(Y, "group", lambda1, lambda2, tol=1e-10, truncate=0).to_numpy()
+    assert violation(optimum, covariances(Y.values()), "group", lambda1, lambda2) < 1e-6
+    assert distance(way(Y, lambda1, lambda2), optimum) < 1e-4
 
 
 def test_ten_classes():
@@ -123,6 +127,14 @@ def test_an_indefinite_matrix_is_not_repaired():
     assert violation(fit.to_numpy(), S, "group", 0.45, 0.01) < 1e-7
     with pytest.raises(NoMinimiserError, match="indefinite"):
         JGL(Covariances(S, 50), "group", 0.1, 0.01)
+
+
+@pytest.mark.parametrize("penalty", ["group", "fused", "power 2"])
+def test_more_unpenalised_features_than_samples(penalty):
+    lambdas = np.full((14, 14), 0.2)
+    lambdas[:6, :6] = 0
+    with pytest.raises(NoMinimiserError, match="singular"):
+        JGL([A[:4], B[:4]], penalty, lambdas, lambdas)
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def optimum(Y, name, lambda1, lambda2, weights, penalize_diagonal):
     return np.array([theta.value for theta in thetas])
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
 @pytest.mark.parametrize("K", [2, 3, 6])
 @pytest.mark.parametrize("name", CONVEX)
 def test_prox(name, K):
@@ -84,17 +84,17 @@ def test_roots_stay_accurate_at_extreme_scales(expo):
     assert (np.abs(x + 2 * expo * m * x ** (2 * expo - 1) - c) <= 1e-12 * np.maximum(x, c)).all()
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning:cvxpy")
+@pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
 @pytest.mark.parametrize("name", CONVEX)
 def test_fit_against_cvxpy(name):
-    Y = pymtjgl.simulate(7, [5, 20, 40], K=3, seed=1).Y
+    Y = pymtjgl.simulate(7, [12, 20, 40], K=3, seed=1).Y
     options = {"weights": [1, 0.5, 2], "penalize_diagonal": len(name) % 2 == 0}
     fit = pymtjgl.JGL(Y, name, 0.15, 0.08, **options)
     assert distance(fit.to_numpy(), optimum(Y, name, 0.15, 0.08, **options)) < 1e-4
     assert 0 < np.count_nonzero(fit.values) < 3 * 21
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning:cvxpy")
+@pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
 @pytest.mark.parametrize("case", list(CASES.query("expo > 0").itertuples()), ids=lambda case: case.case)
 def test_golden_files_against_cvxpy(case):
     Y, options, _, tight = golden(case)

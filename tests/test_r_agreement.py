@@ -38,10 +38,11 @@ def golden(case):
     return Y, options, *(values.reshape(case.K, case.p, case.p) for values in (usual, tight))
 
 
+@pytest.mark.filterwarnings("ignore::pymtjgl.ConvergenceWarning")  # The usual rule may stop short.
 @pytest.mark.parametrize("case", list(CASES.itertuples()), ids=lambda case: f"{case.expo}, {case.case}")
 def test_the_thesis_iteration_step_for_step(case):
     Y, options, usual, _ = golden(case)
-    found = pymtjgl.admm_iters(Y, case.lambda1, case.lambda2, expo=case.expo, **options)
+    found = pymtjgl.admm_iters(Y, case.lambda1, case.lambda2, expo=case.expo, maxiter=5000, **options)
     assert found.iters == case.iters
     assert_allclose(found.Z, usual, rtol=0, atol=1e-9)
     assert_array_equal(np.array(found.Z) == 0, usual == 0)

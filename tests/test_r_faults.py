@@ -66,11 +66,12 @@ def test_scaling_weights_and_lambdas_together_changes_nothing():
 
 
 @pytest.mark.parametrize(
-    "options", [{"maxiter": 1}, {"maxiter": 0}, {"solver": "admm", "rho": 1e6}, {"solver": "admm", "rho": 1e-6}]
+    "options",
+    [{"maxiter": 1}, {"maxiter": 0}, {"solver": "admm", "rho": 1e6}, {"solver": "admm", "rho": 1e-6}],
 )
 def test_stopping_short_warns_with_the_certificate(options):
     with pytest.warns(ConvergenceWarning, match="certificate") as caught:
-        fit = JGL(pair(), "fused", 0.1, 0.05, **options)
+        fit = JGL(pymtjgl.simulate(10, 30).Y, "fused", 0.1, 0.05, **options)
     assert not fit.converged and "Did not converge" in str(fit) and caught[0].filename == __file__
 
 

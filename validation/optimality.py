@@ -28,11 +28,12 @@ def _slope_of_coupling(penalty, z, d):
     return np.where(absent, at_zero, 2 * expo * ((z * z).sum(0) + absent) ** (expo - 1) * (z * d).sum(0))
 
 
-def violation(theta, S, penalty, lambda1, lambda2, weights=None, penalize_diagonal=False):
+def violation(theta, S, penalty, lambda1, lambda2, weights=None, penalize_diagonal=False, backward=False):
     """The steepest descent that the objective allows along any one entry, on a unit-free scale.
 
     It is zero exactly at an optimum, or at a stationary point if the penalty is not convex. `penalty` is
     a name or an exponent. The directions tried include every extreme ray of the polyhedral penalties.
+    With `backward`, the scale is that of correlations: how far S would have to move for theta to be exact.
     """
     theta = np.asarray(theta)
     K, p, _ = theta.shape
@@ -41,7 +42,10 @@ def violation(theta, S, penalty, lambda1, lambda2, weights=None, penalize_diagon
     unit = root[:, :, None] * root[:, None, :]
     assert np.array_equal(theta, theta.swapaxes(1, 2)), "not exactly symmetric"
     assert np.linalg.eigvalsh(theta / unit).min() > 0, "not positive definite"
-    pull = weights[:, None, None] * (np.linalg.inv(theta / unit) / unit - S)
+    pull = weights[:, None, None] * ((W := np.linalg.inv(theta / unit) / unit) - S)
+    if backward:
+        deviations = np.sqrt(np.einsum("kii->ki", W))
+        unit = 1 / (deviations[:, :, None] * deviations[:, None, :])
     spared = np.eye(p, dtype=bool) & (not penalize_diagonal)
     lam1 = np.where(spared, 0, np.minimum(lambda1, 1e100))
     lam2 = np.where(spared & (penalty != "fused"), 0, np.minimum(lambda2, 1e100))

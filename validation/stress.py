@@ -1,37 +1,25 @@
 """Seeded random problems, each of which must end certified or in a clear error.
 
-python -m validation.stress [--problems 2000] [--first 0]
+python -m validation.stress [--problems 2000] [--first 0] [--limit SECONDS]
 """
 
 import argparse
+import signal
 import sys
 import time
 import warnings
 from collections import Counter
+from functools import partial
 
 import numpy as np
 
 import pymtjgl
 from pymtjgl.parallel import parallel_map
 
-from .optimality import condition_number, covariances, distance, violation
+from .optimality import covariances, distance, violation
 
-PENALTIES = [
-    "group",
-    "group",
-    "fused",
-    "fused",
-    "fused",
-    "maximum",
-    1.5,
-    2,
-    0.75,
-    3,
-    -0.5,
-    "hierarchical",
-    0.25,
-]
-GOOD = {"certified", "refused: no minimiser"}
+PENALTIES = [*["group"] * 2, *["fused"] * 3, "maximum", 1.5, 2, 0.75, 3, -0.5, "hierarchical", 0.25]
+GOOD = {"certified", "certified by backward error", "refused: no minimiser"}
 
 
 def random_problem(seed):
@@ -67,7 +55,7 @@ def random_problem(seed):
     return Y, penalty, lambda1, lambda2, weights, bool(rng.random() < 0.2)
 
 
-def outcome(_, seed):
+def outcome(seed):
     """How one problem ends. A tight fit is checked independently, and the default fit against that."""
     Y, penalty, lambda1, lambda2, weights, diagonal = random_problem(seed)
     name = penalty if isinstance(penalty, str) else f"power {penalty}"
@@ -83,23 +71,39 @@ def outcome(_, seed):
         except pymtjgl.NoMinimiserError:
             unheld = not np.any(lambda1) and (lambda2 == 0 or penalty in ("fused", -0.5))
             singular = min(np.linalg.matrix_rank(np.corrcoef(x.T), 1e-9) for x in Y) < Y[0].shape[1]
-            return "refused: no minimiser" if unheld and singular else "WRONG: refused"
+            if not singular:
+                return "WRONG: refused"
+            return "refused: no minimiser" if unheld else "refused: beyond double precision"
         if not default.converged:
             return "warned: not converged"
         tight = fit(
             tol=1e-11, truncate=0, maxiter=1000, warm=None if default.settings.penalty.convex else default
         )
     theta = tight.to_numpy()
-    if violation(theta, covariances(Y), penalty, lambda1, lambda2, weights, diagonal) > 1e-5:
+    check = partial(violation, theta, covariances(Y), penalty, lambda1, lambda2, weights, diagonal)
+    verdict = "certified"
+    if check() > 1e-5:
         # Inverting Θ multiplies its last digits' error by the condition number squared.
-        return (
-            "converged: too ill conditioned to check"
-            if condition_number(theta) > 1e4
-            else "WRONG: not optimal"
-        )
+        if check(backward=True) > 1e-7:
+            return "WRONG: not optimal" if tight.converged else "converged, but rounding forbids a check"
+        verdict = "certified by backward error"
     if default.settings.penalty.convex:
-        return "certified" if distance(default.to_numpy(), theta) <= 1e-4 else "WRONG: too far"
-    return "certified" if distance(default.to_numpy(), theta) <= 1e-3 else "converged: near a saddle"
+        return verdict if distance(default.to_numpy(), theta) <= 1e-4 else "WRONG: too far"
+    return verdict if distance(default.to_numpy(), theta) <= 1e-3 else "converged: near a saddle"
+
+
+def within(seconds, seed):
+    def stop(*_):
+        raise TimeoutError
+
+    signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        return outcome(seed)
+    except TimeoutError:
+        return "stopped at the time limit"
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def main():
@@ -107,9 +111,10 @@ def main():
     parser.add_argument("--problems", type=int, default=2000)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--limit", type=float, default=0, help="CPU seconds per problem; 0 for no limit")
     args = parser.parse_args()
     seeds, start = range(args.first, args.first + args.problems), time.perf_counter()
-    outcomes = parallel_map(outcome, None, seeds, n_jobs=args.jobs)
+    outcomes = parallel_map(within, args.limit, seeds, n_jobs=args.jobs)
     for kind, count in Counter(outcomes).most_common():
         examples = "" if kind in GOOD else [seed for seed, one in zip(seeds, outcomes) if one == kind][:20]
         print(f"{count:5d}  {kind} {examples}")

@@ -202,7 +202,7 @@ class _Search:
             if not grid.automatic[grid.names.index(name)]:
                 message = f"the best point has the {side} {name} of the grid; a better one may lie beyond"
                 warnings.warn(message, stacklevel=3)
-        if job.criterion in ("aic", "bic") and _is_saturated(fit):
+        if job.criterion in ("aic", "bic") and len(table) > 1 and _is_saturated(fit):
             message = f"{job.criterion} chose about as many edges as the samples can fit exactly"
             warnings.warn(f"{message}: use criterion='ebic' or 'stars'", stacklevel=3)
         fits = [self.fits[point] for point in points] if job.keep_fits else None

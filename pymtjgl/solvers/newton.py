@@ -16,6 +16,9 @@ from .problem import Problem, Solution
 DIRECT_UNKNOWNS = 4000
 """Larger Newton systems are solved by conjugate gradients."""
 
+MOST_INFLATION = 1e8
+"""Newton's system has about the square of θ_aa · W_aa as its condition number."""
+
 
 def newton(
     problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Callable[[], object]
@@ -23,96 +26,110 @@ def newton(
     """Solve one block."""
     layout = problem.layout
     centre, w = next(problem.guesses(warm))
-    diagonal, boldness, iters = layout.diagonal(centre), 1.0, 0
-    best: Solution | None = None
-    halved_at = 0
-    while True:
+    diagonal, x = layout.diagonal(centre), problem.weights * (w - problem.covariance)
+    best = Solution(centre, w, np.full(1, np.inf), 0)
+    boldness, iters, idle_rounds = 1.0, 0, 0
+    # Once it is near, each round gains digits unless rounding forbids it.
+    while best.certificate[0] > target and iters < maxiter and idle_rounds <= 5:
         # Long steps end sooner but are harder to solve. The first is between the two curvatures' extremes.
-        own = diagonal / np.sqrt(problem.weights)[..., None]
-        gentle = (own / np.sqrt(diagonal * layout.diagonal(w))).min(0)
-        # They also magnify rounding, which has to stay below the accuracy that is next in reach.
-        allowed = min(1e-3, max(target, 1e-3 * best.certificate[0]) if best else 1) / layout.size
-        precise = (own / (diagonal * layout.diagonal(w))).min(0) * max(allowed * 1e15, 1) ** 0.5
-        length = layout.outer(
-            np.minimum.reduce([boldness * gentle, 30 * own.max(0), np.maximum(precise, gentle)])
-        )
-        step, start = _ProximalStep(problem, centre, length, w), iters
-        while iters < min(maxiter, start + 30) and (iters == start or not step.is_solved()):
-            iters += 1
-            tick()
-            if not step.improve():
-                break
-        found = Solution(step.z, step.feasible, problem.certificate(step.z, step.feasible), iters)
-        if best is None or best.certificate[0] > min(1e-3, 2 * found.certificate[0]):
-            halved_at = iters
-        if best is None or found.certificate[0] <= best.certificate[0]:
-            best = found
-        # Once it is near, each round gains digits unless rounding forbids it.
-        if best.certificate[0] <= target or iters >= maxiter or iters > halved_at + 25:
-            return best._replace(iters=iters)
-        centre, w, diagonal = step.z, step.w, layout.diagonal(step.theta)
-        if (diagonal * layout.diagonal(w)).max() > 1e13:
+        own, inflation = diagonal / np.sqrt(problem.weights)[..., None], diagonal * layout.diagonal(w)
+        gentle, longest = (own / np.sqrt(inflation)).min(0), 30 * own.max(0)
+        boldness = min(boldness, (longest / gentle).max())
+        step = _ProximalStep(problem, centre, layout.outer(np.minimum(boldness * gentle, longest)), x)
+        steps = step.solve(min(30, maxiter - iters), tick)
+        iters += steps
+        certificate, is_near = problem.certificate(step.z, step.feasible), best.certificate[0] < 1e-3
+        idle_rounds = idle_rounds + 1 if is_near and certificate[0] > best.certificate[0] / 2 else 0
+        if certificate[0] <= best.certificate[0]:
+            best = Solution(step.z, step.feasible, certificate, iters)
+        if step.is_solved():
+            centre, x, w, diagonal = step.z, step.x, step.w, layout.diagonal(step.theta)
+            boldness *= _growth(steps)
+            if inflation.max() > 1e13 or problem.falls_along(centre):
+                raise NoMinimiserError
+        elif centre is warm and boldness < 0.03:  # The start itself is at fault.
+            cold = newton(problem, None, target, maxiter - iters, tick)
+            return cold._replace(iters=iters + cold.iters)
+        elif inflation.max() > MOST_INFLATION and best.certificate[0] == np.inf:
             raise NoMinimiserError
-        boldness = min(boldness * _growth(iters - start), 1e100)
+        else:
+            boldness *= 0.03 if is_near else 0.3
+    return best._replace(iters=iters)
 
 
 def _growth(steps: int) -> float:
     """The easier one proximal step was, the longer the next may be."""
-    return 4 if steps < 4 else 2 if steps < 10 else 1.3 if steps < 30 else 0.3
+    return 4 if steps < 4 else 2 if steps < 10 else 1.3
 
 
 class _ProximalStep:
-    """Minimising the objective plus ‖Z - centre‖² / (2·length), through its smooth dual in W."""
+    """Minimising the objective plus ‖Z - centre‖² / (2·length), through its smooth dual.
 
-    def __init__(self, problem: Problem, centre: Array, length: Array, w: Array) -> None:
+    The variable is Λ = weights · (W - S), since a long step would magnify the rounding in W itself.
+    """
+
+    def __init__(self, problem: Problem, centre: Array, length: Array, x: Array) -> None:
         self.problem, self.centre, self.length = problem, centre, length
         self.share = np.where(problem.layout.on_diagonal, 0.5, 1)
-        if not self._move_to(w):
+        if not self._move_to(x):
             raise NoMinimiserError
 
-    def _move_to(self, w: Array) -> bool:
+    def _move_to(self, x: Array) -> bool:
+        w = self.problem.covariance + x / self.problem.weights
         inverse = self.problem.layout.inverse(w)
         if inverse is not None:
-            self.w, self.theta = w, inverse[0]
-            self.a = self.centre + self.length * self.problem.weights * (w - self.problem.covariance)
+            self.x, self.w, self.theta = x, w, inverse[0]
+            self.a = self.centre + self.length * x
             self.z, self.feasible = self.problem.split(self.a, self.length)
             self.gradient = self.share * (self.theta - self.z)
         return inverse is not None
+
+    def solve(self, most: int, tick: Callable[[], object]) -> int:
+        """Take at least one Newton step, and return how many it took."""
+        for steps in range(1, most + 1):
+            tick()
+            if not self._improve() or self.is_solved():
+                return steps
+        return most
 
     def is_solved(self) -> bool:
         """Whether what is left to do is small beside the step itself."""
         left, moved = self.theta - self.z, self.z - self.centre
         return dot(left, left / self.length) <= 0.01 * dot(moved, moved / self.length)
 
-    def improve(self) -> bool:
-        """One Newton step, shortened until the concave objective is still rising at its end."""
+    def _improve(self) -> bool:
+        """One Newton step, shortened to near the top of the concave objective."""
         try:
-            start, change = self.w, self._direction()
+            start, change = self.x, self._direction()
         except np.linalg.LinAlgError:
             return False
-        slope, fraction = dot(self.gradient, change), 1.0
-        for _ in range(25 if slope > 0 else 0):
-            if not self._move_to(start + fraction * change / self.problem.weights):
-                fraction /= 3
-            elif (end_slope := dot(self.gradient, change)) >= -0.1 * slope:
+        slope, low, high, fraction = dot(self.gradient, change), 0.0, 1.0, 1.0
+        for _ in range(30 if slope > 0 else 0):
+            left = dot(self.gradient, change) / slope if self._move_to(start + fraction * change) else -np.inf
+            # Stopping short of a kink would leave the next step to run into it again.
+            if abs(left) <= 0.5 or left > 0 and fraction == 1:
                 return True
-            else:
-                fraction *= float(np.clip(slope / (slope - end_slope), 0.3, 0.9))
-        return not self._move_to(start)
+            low, high = (fraction, high) if left > 0 else (low, fraction)
+            fraction = (low + high) / 2
+        return self._move_to(start + low * change) and low > 0
 
     def _movable(self) -> tuple[Array, Array]:
         """Where Z can move: r entries and (K, r) vectors u, with length · (the prox's Jacobian) = Σ u uᵀ."""
         problem, at = self.problem, np.flatnonzero(self.z.any(0))
-        a, length = self.a[:, at], self.length[at]
-        lambdas = length * problem.lam1[at], length * problem.lam2[..., at]
-        nudge = 1e-8 * np.abs(a).max(0)
-        nudged = [problem.penalty.prox(a + e[:, None] * nudge, *lambdas) for e in np.eye(len(a))]
-        jacobians = ((np.array(nudged) - self.z[:, at]) / nudge).T
-        # Differences are noisy, but a true Jacobian is symmetric with eigenvalues from 0 to 1.
+        z, length = self.z[:, at], self.length[at]
+        # Any shorter step along the same subgradient has the same prox. Where both parts are of one
+        # size, differences are accurate, and give the penalty's curvature.
+        pull = (self.a[:, at] - z) / length
+        size = np.abs(z).max(0)
+        short = size / np.maximum(np.abs(pull).max(0), size / length)
+        a, nudge = z + short * pull, 1e-8 * size
+        lambdas = short * problem.lam1[at], short * problem.lam2[..., at]
+        nudged = np.array([problem.penalty.prox(a + e[:, None] * nudge, *lambdas) for e in np.eye(len(a))])
+        jacobians = ((nudged - problem.penalty.prox(a, *lambdas)) / nudge).T
         values, vectors = np.linalg.eigh((jacobians + jacobians.swapaxes(1, 2)) / 2)
         entry, which = np.nonzero(values > 1e-6)
-        sizes = np.sqrt(np.minimum(values[entry, which], 1) * length[entry])
-        return at[entry], vectors[entry, :, which].T * sizes
+        curvature = np.maximum(1 / values[entry, which] - 1 - 1e-6, 0) / short[entry]
+        return at[entry], vectors[entry, :, which].T / np.sqrt(1 / length[entry] + curvature)
 
     def _direction(self) -> Array:
         """The Λ with Θ Λ Θ / w + length · J Λ = Θ - Z, through one unknown per free value of Z."""

@@ -57,6 +57,12 @@ class Problem:
         layout = Triangles.of(1, self.layout.size)
         return Problem(layout, covariance, self.weights, self.penalty, lam1, lam2, self.units[at : at + 1])
 
+    def falls_along(self, z: Array) -> bool:
+        """Whether the objective falls without limit along the multiples of z."""
+        far = 1e12 * z
+        costs = (self.weights * self.covariance * far).sum(0) + self.penalty.value(far, self.lam1, self.lam2)
+        return bool(costs @ (2 - self.layout.on_diagonal) < 0 and np.isfinite(self.layout.log_det(z)).all())
+
     def certificate(self, z: Array, w: Array) -> Array:
         """For each block, a bound on ‖Z - optimum‖ / ‖Z‖ in the user's units, given a pair from `split`.
 

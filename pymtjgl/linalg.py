@@ -102,6 +102,12 @@ class Triangles:
         matrices = self.unpack(packed)
         return lambda vectors: vectors @ matrices
 
+    def times(self, matrices: Array, packed: Array) -> Array:
+        """Dense (1, count, size, size) matrices, which may be mostly zeros, times packed ones."""
+        if self.count > 1 or self.size < 300 or np.count_nonzero(matrices) > matrices.size / 100:
+            return self.operator(packed)(matrices)
+        return (scipy.sparse.csr_array(matrices[0, 0]) @ self.unpack(packed)[0, 0])[None, None]
+
     def symmetrised(self, left: Array, right: Array) -> Array:
         """`left.T @ right` plus its transpose, packed, for (K, count, r, size) factors."""
         product = left.swapaxes(-1, -2) @ right

@@ -17,7 +17,9 @@ from .linalg import Array
 
 def component_labels(p: int, first: Array, second: Array) -> Array:
     """The connected component of each of p nodes, numbered from 0 by lowest member."""
-    graph = scipy.sparse.csr_matrix((np.ones(len(first), bool), (first, second)), shape=(p, p))
+    # Built in the very form that csgraph works on, as its conversions cost more than its search.
+    starts = np.bincount(first + 1, minlength=p + 1).cumsum()
+    graph = scipy.sparse.csr_matrix((np.ones(len(first)), second[np.argsort(first)], starts), shape=(p, p))
     return pd.factorize(scipy.sparse.csgraph.connected_components(graph, directed=False)[1])[0]
 
 

@@ -55,7 +55,7 @@ class Penalty(ABC):
 
     def live(self, a: Array, lam1: Array, lam2: Array) -> Array:
         """A cheap test that is true wherever the prox can be nonzero."""
-        return np.any(np.abs(a) > lam1, axis=0)
+        return np.logical_or.reduce(np.abs(a) > lam1)
 
     def give(self, z: Array, lam2: Array) -> Array | None:
         """How far each nonzero value of the prox z moves per unit of `a`, where that is far below 1.

@@ -74,7 +74,7 @@ class Problem:
         scale = self.units / self.units.max(1, keepdims=True)
         for k, weight in enumerate(self.weights[:, 0] / self.weights.min()):
             dense = layout.unpack(z[k : k + 1])
-            misfit = layout.operator(w[k : k + 1])(dense)[0]
+            misfit = layout.times(dense, w[k : k + 1])[0]
             np.einsum("bii->bi", misfit)[:] -= 1
             gap += weight * np.einsum("bij,bji->b", misfit, misfit)
             sizes = np.abs(dense[0], out=misfit)

@@ -28,7 +28,7 @@ class ConvergenceWarning(UserWarning):
 def listing(names: Iterable[object], most: int = 5) -> str:
     """The first few names, quoted, for a message."""
     quoted = [repr(str(name)) for name in names]
-    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
 
 

@@ -165,3 +165,18 @@ def test_more_unpenalised_features_than_samples(penalty):
 def test_bad_arguments(options, message):
     with pytest.raises(InputError, match=message):
         JGL([A, B], **{"lambda1": 0.2, "lambda2": 0.05} | options)
+
+
+@pytest.mark.parametrize("by", ["tissue", ["tissue"], np.repeat(["a", "b"], 40)], ids=str)
+def test_a_grouped_table_gives_the_classes(by):
+    table = pd.concat([A, B])
+    if len(by) != len(table):
+        table["tissue"] = pd.Categorical(np.repeat(["a", "b"], 40), ["a", "b", "unused"])
+    fit = JGL(table.groupby(by, observed=False), "group", 0.2, 0.05)
+    assert fit.edges().equals(JGL({"a": A, "b": B}, "group", 0.2, 0.05).edges())
+    assert len(fit.edges())
+
+
+def test_a_grouped_table_loses_no_row():
+    with pytest.raises(InputError, match="no class label for 3 of its rows"):
+        JGL(A.groupby(np.array(["a"] * 37 + [None] * 3)), "group", 0.2, 0.05)

@@ -61,6 +61,12 @@ def test_a_failed_point_is_never_chosen():
     assert tuning.best.settings.lambda1 > 0
 
 
+def test_an_empty_choice_warns():
+    noise = np.random.default_rng(0).standard_normal((2, 40, 12))
+    with pytest.warns(UserWarning, match="ebic chose the network with no edges"):
+        assert tune(noise, penalty="group", criterion="ebic").best.edges().empty
+
+
 def test_a_saturated_choice_warns():
     with pytest.warns(UserWarning, match="aic chose about as many edges"):
         tune([x[:8] for x in Y], penalty="group", lambda1=[0.5, 1e-3], lambda2=0, criterion="aic")

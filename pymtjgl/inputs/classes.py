@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.typing import DataFrameGroupBy
 
 from ..errors import InputError, check_count, listing
 from ..linalg import Array, cross
@@ -131,15 +132,18 @@ def _variances(values: Sequence[Array]) -> Array:
 
 
 def by_class(Y: Any, what: str = "Y") -> dict[str, Any]:
-    """The members of a list, dict, R list or 3-d array, under their class names."""
+    """The members of a list, dict, R list, 3-d array or grouped DataFrame, under their class names."""
     keys: Any = None
+    if isinstance(Y, DataFrameGroupBy):
+        Y = _groups(Y, what)
     if is_r_object(Y) and "list" in Y.rclass:
         keys, Y = r_names(Y.names), list(Y)
     elif isinstance(Y, Mapping):
         keys, Y = list(Y), list(Y.values())
     elif not (isinstance(Y, list | tuple) or isinstance(Y, np.ndarray) and Y.ndim == 3):
         raise InputError(
-            f"{what} must be a list or dict with one table per class; for one class, pass [table]"
+            f"{what} must be a list or dict with one table per class: "
+            "split a DataFrame with table.groupby(labels), or for one class pass [table]"
         )
     named = {str(key) or f"class{k + 1}": x for k, (key, x) in enumerate(zip(keys or [""] * len(Y), Y))}
     if not named or len(named) < len(Y):
@@ -147,6 +151,20 @@ def by_class(Y: Any, what: str = "Y") -> dict[str, Any]:
             f"{what} repeats a class name: {listing(keys)}" if named else f"{what} holds no classes"
         )
     return named
+
+
+def _groups(grouped: DataFrameGroupBy, what: str) -> dict[Any, pd.DataFrame]:
+    """Each group's rows, without the columns that they were grouped by."""
+    if unlabelled := grouped.ngroup().isna().sum():
+        raise InputError(f"{what} has no class label for {unlabelled} of its rows: label them, or drop them")
+    labels = grouped.size().index.names
+    return {
+        ", ".join(map(str, key)) if isinstance(key, tuple) else key: rows.drop(
+            columns=labels, errors="ignore"
+        )
+        for key, rows in grouped
+        if len(rows)
+    }
 
 
 def labelled_tables(Y: Any, what: str = "Y") -> tuple[dict[str, Table], pd.Index]:

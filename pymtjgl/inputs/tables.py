@@ -74,7 +74,7 @@ def as_table(x: Any, what: str) -> Table:
             return Table(np.asarray(np.ma.filled(x.astype(float, copy=False), np.nan)), None, None)
         x = pd.DataFrame(x)
     unnamed = x.columns.dtype.kind == "i" and x.columns.equals(pd.RangeIndex(x.shape[1]))
-    columns = None if unnamed else x.columns.to_flat_index().map(str)
+    columns = None if unnamed else x.columns.to_flat_index().map(str).rename(None)
     if columns is not None and columns.has_duplicates:
         raise InputError(
             f"{what} repeats the names {listing(columns[columns.duplicated()].unique())}: rename them"
@@ -90,7 +90,7 @@ def _numbers(frame: pd.DataFrame, what: str) -> Array:
         is_number = column.map(lambda value: isinstance(value, int | float | np.integer | np.floating))
         other = column[~(is_number.astype(bool) | column.isna())]
         if len(other) or dtype.name == "category":
-            found = f"holds {other.iloc[0]!r} in row {other.index[0]!r}" if len(other) else "is categorical"
+            found = f"holds {other.iloc[0]!r} in row {other.index[0]}" if len(other) else "is categorical"
             raise InputError(
                 f"column {column.name!r} of {what} {found}, not a real number: "
                 "drop the column, make it the index, or convert it"

@@ -38,7 +38,7 @@ def JGL(
 
     Parameters
     ----------
-    Y : list, dict or (K, n, p) array of samples-by-features tables, or Covariances
+    Y : list, dict or (K, n, p) array of samples-by-features tables, DataFrame.groupby, or Covariances
         A dict's keys name the classes. Labelled columns are matched by name. Each class is centred,
         not scaled.
     penalty : {"fused", "group", "maximum", "hierarchical"} or Penalty

@@ -205,6 +205,9 @@ class _Search:
         if job.criterion in ("aic", "bic") and len(table) > 1 and _is_saturated(fit):
             message = f"{job.criterion} chose about as many edges as the samples can fit exactly"
             warnings.warn(f"{message}: use criterion='ebic' or 'stars'", stacklevel=3)
+        if job.criterion in ("aic", "bic", "ebic") and not fit.values.size and table["edges"].any():
+            message = f"{job.criterion} chose the network with no edges, as it tends to with few samples"
+            warnings.warn(f"{message}: criterion='stars' or 'cv' asks for less evidence", stacklevel=3)
         fits = [self.fits[point] for point in points] if job.keep_fits else None
         return Tuning(fit, table, job.criterion, fits)
 

@@ -7,6 +7,8 @@ import re
 import unicodedata
 import zipfile
 import zlib
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from statistics import median_high
 
@@ -35,8 +37,8 @@ def read_text(path: Path, encoding: str) -> str:
         raise InputError(f"it is not a complete gzip file ({error}): fetch it again") from error
 
 
-def _tidy(cell: str) -> str:
-    return unicodedata.normalize("NFC", cell.strip())
+def _tidy(row: Iterable[str]) -> list[str]:
+    return list(map(partial(unicodedata.normalize, "NFC"), map(str.strip, row)))
 
 
 def split(text: str, separator: str | None = None) -> Rows:
@@ -45,7 +47,7 @@ def split(text: str, separator: str | None = None) -> Rows:
     def cells(text: str, separator: str) -> Rows:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         try:
-            return [list(map(_tidy, row)) for row in reader]
+            return list(map(_tidy, reader))
         except csv.Error as error:
             raise InputError(
                 f"line {reader.line_num} cannot be split ({error}): look for a stray quote"
@@ -75,7 +77,7 @@ def workbook(path: Path) -> dict[str, Rows]:
     sheets = {}
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # Some programs record a wrong size, which would cut the table short.
-        rows = [["" if cell is None else _tidy(str(cell)) for cell in row] for row in sheet.values]
+        rows = [_tidy("" if cell is None else str(cell) for cell in row) for row in sheet.values]
         width = max(map(len, rows), default=0)
         if sheet.sheet_state == "visible" and any(map(any, rows)):
             sheets[sheet.title] = [row + [""] * (width - len(row)) for row in rows]

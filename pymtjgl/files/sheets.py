@@ -58,9 +58,7 @@ def parse_sheet(cells: pd.DataFrame, options: Options) -> Sheet:
         raise InputError("`drop` leaves nothing of it")
     features_in, annotations = None, None
     of_features = bool(FEATURE_HEADER.fullmatch(cells.columns[0])) and _is_text(cells.iloc[:, 0])
-    is_class = np.array(
-        [_names_classes(name, column, options, of_features) for name, column in cells.items()]
-    )
+    is_class = np.array([_names_classes(cells, at, options, of_features) for at in range(cells.shape[1])])
     if is_class.any():
         features_in, annotations, cells = "columns", cells.loc[:, is_class], cells.loc[:, ~is_class]
     ids = _id_columns(cells, options.id_column)
@@ -93,12 +91,15 @@ def _is_text(column: pd.Series) -> bool:
     return 2 * sum(not NUMBER.fullmatch(cell) for cell in filled) > len(filled)
 
 
-def _names_classes(name: str, column: pd.Series, options: Options, of_features: bool) -> bool:
+def _names_classes(cells: pd.DataFrame, at: int, options: Options, of_features: bool) -> bool:
+    name = cells.columns[at]
     if not options.alone or name in (options.id_column or ()):
         return False
     if options.class_column is not None:
         return name == options.class_column
-    return bool(CLASS_HEADER.fullmatch(name)) and not of_features and 2 * column.nunique() <= len(column) + 2
+    if of_features or not CLASS_HEADER.fullmatch(name):
+        return False
+    return 2 * cells.iloc[:, at].nunique() <= len(cells) + 2
 
 
 def _has_id_header(name: str) -> bool:
@@ -111,9 +112,10 @@ def _id_columns(cells: pd.DataFrame, given: list[str] | None) -> list[int]:
     found = [list(cells.columns).index(name) for name in given or () if name in cells.columns]
     if given == [""]:
         return found
-    for at, (name, column) in enumerate(cells.items()):
+    for at, name in enumerate(cells.columns):
         if at in found or at and not _has_id_header(name):
             continue
+        column = cells.iloc[:, at]
         whole = all(WHOLE.fullmatch(cell) or TOTAL.fullmatch(cell) for cell in column)
         steps = np.diff([float(cell) for cell in column if WHOLE.fullmatch(cell)])
         # Headers such as "x", "NO" and "protein" also name measurements, so there the values must agree.

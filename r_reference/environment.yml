@@ -14,3 +14,9 @@ dependencies:
   - r-capushe
   - r-mass
   - r-reticulate
+  - pip:
+      - joblib
+      - threadpoolctl
+      - tqdm
+      - psutil
+      - rdata

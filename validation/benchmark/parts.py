@@ -139,8 +139,8 @@ def _alone(make, case):
 
 def genome(options):
     """All features of an expression array."""
-    cases = [GENOME._replace(p=3000)] if options.quick else [GENOME, GENOME._replace(lambda1=0.93)]
-    for case in cases:
+    whole = [GENOME._replace(lambda1=lambda1) for lambda1 in (0.95, 0.93, 0.92)]
+    for case in [GENOME._replace(p=3000)] if options.quick else whole:
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             yield {"p": case.p, "lambda1": case.lambda1} | pool.apply(
                 _alone, (partial(load, case, options.data), case)

@@ -66,7 +66,8 @@ class _Walk:
             moved, onward = new_z - y, new_z - z
             residual = (dot(moved, moved) / dot(y, y)) ** 0.5 / step
             if residual < ADMIT_BELOW and (streak % 4 == 0 or residual < until):
-                entering = np.any(np.abs(covariance - inverse[0]) * weights > bar, axis=0)
+                if step > np.finfo(dtype).eps:  # A step lost in rounding only looks stationary.
+                    entering = np.any(np.abs(covariance - inverse[0]) * weights > bar, axis=0)
                 if entering.any() or residual < until:
                     break
             streak = streak + 1 if dot(moved, onward) >= 0 else 1

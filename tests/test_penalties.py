@@ -51,7 +51,7 @@ def optimum(Y, name, lambda1, lambda2, weights, penalize_diagonal):
 @pytest.mark.parametrize("name", CONVEX)
 def test_prox(name, K):
     rng = np.random.default_rng(K)
-    a, (lam1, lam2) = rng.standard_normal((K, 40)), rng.uniform(0, 1, (2, 40)) ** 2 * [[2], [1]]
+    a, (lam1, lam2) = rng.standard_normal((K, 60)), rng.uniform(0, 1, (2, 60)) ** 2 * [[2], [1]]
     a[1, :5], lam1[5:8], lam2[7:10] = a[0, :5], 0, 0
     z = cp.Variable(a.shape)
     minimise(cp.sum_squares(z - a) / 2 + lam1 @ cp.sum(cp.abs(z), axis=0) + lam2 @ coupling(name, z))

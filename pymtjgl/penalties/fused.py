@@ -45,4 +45,4 @@ def _fuse(a: Array, lam2: Array) -> Array:
     rank = np.zeros(a.shape, np.min_scalar_type(K))
     for other in a:
         rank += a > other
-    return fitted.take(rank * np.intp(m) + np.arange(m))
+    return fitted.take(rank.astype(np.intp) * m + np.arange(m))

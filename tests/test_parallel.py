@@ -8,6 +8,8 @@ from pathlib import Path
 from threading import Thread
 
 import joblib
+import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from distributed import Client, LocalCluster
@@ -61,7 +63,9 @@ def test_a_killed_run_loses_only_the_work_in_flight(tmp_path):
 def test_a_checkpoint_serves_only_the_same_data_and_settings(tmp_path, monkeypatch):
     first = pymtjgl.tune(Y, **GRID, checkpoint=tmp_path).table
     monkeypatch.setattr("pymtjgl.selection.tuning.fit_path", lambda *_: pytest.fail("fitted again"))
-    assert_frame_equal(pymtjgl.tune([x.copy() for x in Y], **GRID, checkpoint=tmp_path).table, first)
+    for order in "CF":
+        copies = [pd.DataFrame(np.array(x, order=order), columns=x.columns, copy=False) for x in Y]
+        assert_frame_equal(pymtjgl.tune(copies, **GRID, checkpoint=tmp_path).table, first)
     for data, options in [([Y[0], Y[1] * 1.001], {}), (Y, {"penalty": "group"}), (Y, {"tol": 1e-6})]:
         with pytest.raises(pytest.fail.Exception, match="fitted again"):
             pymtjgl.tune(data, **GRID, **options, checkpoint=tmp_path)

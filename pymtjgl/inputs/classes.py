@@ -237,4 +237,5 @@ def _samples(table: Table, features: pd.Index, what: str) -> Array:
                 raise InputError(
                     f"column {features[j]!r} of {what} numbers the rows: drop it, or make it the index"
                 )
-    return x
+    # With one memory order, equal data round alike and find the same checkpoint.
+    return np.asfortranarray(x)

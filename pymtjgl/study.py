@@ -136,9 +136,11 @@ def summarise(results: pd.DataFrame) -> pd.DataFrame:
     usable = results[results["converged"] & results["bic"].notna()]
     tables = {}
     for criterion in ("aic", "bic"):
-        chosen = usable.loc[usable.groupby([*keys, "replicate"])[criterion].idxmin()].groupby(keys)
-        spread = chosen[list(MEASURES)].agg(lambda x: 1.4826 * (x - x.median()).abs().median())
-        tables[criterion] = chosen[list(MEASURES)].median().join(spread.add_suffix("_mad"))
+        best = usable.loc[usable.groupby([*keys, "replicate"])[criterion].idxmin()]
+        measures = best.set_index(keys)[list(MEASURES)]
+        chosen = measures.groupby(keys)
+        spread = 1.4826 * (measures - chosen.transform("median")).abs().groupby(keys).median()
+        tables[criterion] = chosen.median().join(spread.add_suffix("_mad"))
         tables[criterion] = tables[criterion].assign(
             replicates=chosen.size(), converged=results.groupby(keys)["converged"].mean()
         )

@@ -1,6 +1,6 @@
 """How often the permutation test rejects when the classes share one network.
 
-python -m validation.level [--data-sets 400]
+python -m validation.level [--data-sets 2000]
 """
 
 import argparse
@@ -23,7 +23,7 @@ def null_p_values(design, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data-sets", type=int, default=400)
+    parser.add_argument("--data-sets", type=int, default=2000)
     parser.add_argument("--jobs", type=int, default=-1)
     args, rows = parser.parse_args(), []
     for sizes in [(40, 40), (10, 60)]:

@@ -25,7 +25,7 @@ def shape(name):
 
 
 def assert_optimal(fit, Y, name, lambda1, lambda2, **options):
-    tight = JGL(Y, name, lambda1, lambda2, tol=1e-10, truncate=0, warm=fit, maxiter=2000, **options)
+    tight = JGL(Y, name, lambda1, lambda2, tol=2e-11, truncate=0, warm=fit, maxiter=2000, **options)
     assert violation(tight.to_numpy(), covariances(Y), shape(name), lambda1, lambda2, **options) < 1e-6
     assert fit.converged and distance(fit.to_numpy(), tight.to_numpy()) < 1e-4
     assert fit.values.size

@@ -2,6 +2,8 @@ site_name: pymtjgl
 theme:
   name: readthedocs
   highlightjs: false
+extra_css:
+  - site.css
 nav:
   - index.md
   - Start:

@@ -59,11 +59,6 @@ def violation(theta, S, penalty, lambda1, lambda2, weights=None, penalize_diagon
     return worst
 
 
-def condition_number(theta):
-    """The largest among the classes, once each has a unit diagonal."""
-    return max(np.linalg.cond(m / np.sqrt(np.outer(m.diagonal(), m.diagonal()))) for m in np.asarray(theta))
-
-
 def distance(estimate, reference):
     """Relative Frobenius error over all classes."""
     estimate, reference = np.asarray(estimate), np.asarray(reference)

@@ -3,30 +3,33 @@
 import importlib
 from typing import Any
 
-from .blocks import (
-    adjusted_rand_index,
-    cluster_glasso,
-    computeLoglikeFromPartition,
-    networkInferenceGlassoBIC,
-    partition_stability,
-    shock,
-    shockSelect,
-    simulateBlockDiagNetwork,
-    thresholdAbsSPath,
-)
-from .columnwise import common_plus_unique, neighborhood_selection
-from .differential import differential_network, differential_path, tune_differential
-from .errors import ConvergenceWarning, InputError, NoMinimiserError, TooLargeError
-from .files import load, read_classes, read_jgl, save, to_networkx, write_edges, write_graphml, write_rds
-from .inputs import Covariances
-from .metrics import altered_overlap, compare, recovery
-from .network import Network
-from .penalties import Penalty, soft_threshold
-from .prepare import prepare
-from .report import write_report
-from .result import Fit
-from .rstyle.estimators import JGL, admm_iters, admm_iters_unconnected, mtJGL
-from .rstyle.helpers import (
+from ._base.errors import ConvergenceWarning, InputError, NoMinimiserError, TooLargeError
+from ._base.version import __version__
+from .estimators.common_plus_unique import common_plus_unique
+from .estimators.differential.estimate import differential_network, differential_path
+from .estimators.differential.tuning import tune_differential
+from .estimators.neighborhood import neighborhood_selection
+from .estimators.shock.fitting import cluster_glasso, shock
+from .estimators.shock.glasso_path import networkInferenceGlassoBIC
+from .estimators.shock.likelihood import computeLoglikeFromPartition
+from .estimators.shock.select import shockSelect
+from .estimators.shock.stability import adjusted_rand_index, partition_stability
+from .estimators.shock.tree import thresholdAbsSPath
+from .evaluation.block_simulator import simulateBlockDiagNetwork
+from .evaluation.metrics import altered_overlap, compare, recovery
+from .evaluation.simulate import simulate
+from .evaluation.study import run_study, sensitivity_at, summarise
+from .inference.permutation import permutation_test
+from .inference.stability import edge_stability
+from .inputs.classes import Covariances
+from .inputs.prepare import prepare
+from .io.classes import read_classes
+from .io.exports import to_networkx, write_edges, write_graphml
+from .io.r_fits import read_jgl, write_rds
+from .io.storage import load, save
+from .penalties.base import Penalty, soft_threshold
+from .rcompat.estimators import JGL, admm_iters, admm_iters_unconnected, mtJGL
+from .rcompat.helpers import (
     crit,
     dsgl,
     flsa2,
@@ -37,11 +40,79 @@ from .rstyle.helpers import (
     screen_ggl,
     soft,
 )
-from .rstyle.networks import make_adj_matrix, net_degree, net_edges, net_hubs, net_neighbors, subnetworks
-from .selection import edge_stability, omegas_to_lambdas, permutation_test, tune
-from .simulate import simulate
-from .study import run_study, sensitivity_at, summarise
-from .version import __version__
+from .rcompat.networks import make_adj_matrix, net_degree, net_edges, net_hubs, net_neighbors, subnetworks
+from .report.page import write_report
+from .results.fit import Fit
+from .results.network import Network
+from .selection.grid import omegas_to_lambdas
+from .selection.tuning import tune
+
+__all__ = [
+    "ConvergenceWarning",
+    "Covariances",
+    "Fit",
+    "InputError",
+    "JGL",
+    "Network",
+    "NoMinimiserError",
+    "Penalty",
+    "TooLargeError",
+    "__version__",
+    "adjusted_rand_index",
+    "admm_iters",
+    "admm_iters_unconnected",
+    "altered_overlap",
+    "cluster_glasso",
+    "common_plus_unique",
+    "compare",
+    "computeLoglikeFromPartition",
+    "crit",
+    "differential_network",
+    "differential_path",
+    "dsgl",
+    "edge_stability",
+    "flsa2",
+    "flsa_general",
+    "gcrit",
+    "load",
+    "make_adj_matrix",
+    "mtJGL",
+    "neighborhood_selection",
+    "net_degree",
+    "net_edges",
+    "net_hubs",
+    "net_neighbors",
+    "networkInferenceGlassoBIC",
+    "omegas_to_lambdas",
+    "partition_stability",
+    "penalty_as_matrix",
+    "permutation_test",
+    "prepare",
+    "read_classes",
+    "read_jgl",
+    "recovery",
+    "run_study",
+    "save",
+    "screen_fgl",
+    "screen_ggl",
+    "sensitivity_at",
+    "shock",
+    "shockSelect",
+    "simulate",
+    "simulateBlockDiagNetwork",
+    "soft",
+    "soft_threshold",
+    "subnetworks",
+    "summarise",
+    "thresholdAbsSPath",
+    "to_networkx",
+    "tune",
+    "tune_differential",
+    "write_edges",
+    "write_graphml",
+    "write_rds",
+    "write_report",
+]
 
 
 def __getattr__(name: str) -> Any:
@@ -49,5 +120,5 @@ def __getattr__(name: str) -> Any:
     if name == "plots":
         return importlib.import_module(".plots", __name__)
     if name == "JointGraphicalLasso":
-        return importlib.import_module(".estimator", __name__).JointGraphicalLasso
+        return importlib.import_module(".estimators.classifier", __name__).JointGraphicalLasso
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

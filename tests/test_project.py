@@ -12,19 +12,20 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    "errors version linalg",
+    "_base",
     "penalties",
     "inputs",
-    "network",
-    "result metrics simulate prepare parallel",
-    "solvers screening",
-    "batches memory",
-    "fit",
+    "results",
+    "solvers",
+    "core",
     "selection",
-    "blocks differential columnwise",
-    "study rstyle",
-    "estimator files plots",
-    "report options",
+    "inference",
+    "estimators",
+    "evaluation",
+    "rcompat",
+    "io",
+    "plots",
+    "report",
     "cli",
     "__init__ __main__",
 ]
@@ -45,13 +46,13 @@ def test_imports_point_downwards():
                 target = resolve_name(name, ".".join(parts[:-1])).split(".")[1]
                 if target != parts[1] and LEVEL[target] >= LEVEL[parts[1]]:
                     upwards.add((parts[1], target))
-    assert upwards == {("network", "plots")}  # For fit.plot(), when it is called.
+    assert upwards == {("results", "plots")}  # For result.plot(), when it is called.
 
 
 def test_importing_loads_no_extra():
     code = "import sys, pymtjgl; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert "pymtjgl.fit" in loaded
+    assert "pymtjgl.core.fit" in loaded
     assert not loaded & {
         "matplotlib",
         "sklearn",

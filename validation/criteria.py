@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import pymtjgl
-from pymtjgl.parallel import parallel_map
+from pymtjgl._base.parallel import parallel_map
 
 P = 60
 DOWN_TO_ZERO = np.geomspace(0.9, 0.001, 20)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import pymtjgl
-from pymtjgl.parallel import parallel_map
+from pymtjgl._base.parallel import parallel_map
 
 
 def null_p_values(design, seed):

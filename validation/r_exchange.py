@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 import pymtjgl
-from pymtjgl.files import read_classes, read_jgl, write_rds
+from pymtjgl.io.classes import read_classes
+from pymtjgl.io.r_fits import read_jgl, write_rds
 
 from .bridge import call, r, to_r
 from .checks import Check

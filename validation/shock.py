@@ -5,17 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from pymtjgl.blocks import (
-    adjusted_rand_index,
-    computeLoglikeFromPartition,
-    networkInferenceGlassoBIC,
-    shock,
-    shockSelect,
-    simulateBlockDiagNetwork,
-    slope,
-    thresholdAbsSPath,
-)
-from pymtjgl.columnwise import neighborhood_selection
+from pymtjgl.estimators.neighborhood import neighborhood_selection
+from pymtjgl.estimators.shock import slope
+from pymtjgl.estimators.shock.fitting import shock
+from pymtjgl.estimators.shock.glasso_path import networkInferenceGlassoBIC
+from pymtjgl.estimators.shock.likelihood import computeLoglikeFromPartition
+from pymtjgl.estimators.shock.select import shockSelect
+from pymtjgl.estimators.shock.stability import adjusted_rand_index
+from pymtjgl.estimators.shock.tree import thresholdAbsSPath
+from pymtjgl.evaluation.block_simulator import simulateBlockDiagNetwork
 
 from .bridge import call
 from .checks import Check

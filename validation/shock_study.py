@@ -15,20 +15,16 @@ import numpy as np
 import pandas as pd
 
 from pymtjgl import simulate
-from pymtjgl.blocks import (
-    adjusted_rand_index,
-    cluster_glasso,
-    partition_stability,
-    shock,
-    shockSelect,
-    simulateBlockDiagNetwork,
-    thresholdAbsSPath,
-)
-from pymtjgl.differential import differential_network
-from pymtjgl.metrics import recovery
-from pymtjgl.network import component_labels
-from pymtjgl.parallel import parallel_map
-from pymtjgl.selection import tune
+from pymtjgl._base.graphs import component_labels
+from pymtjgl._base.parallel import parallel_map
+from pymtjgl.estimators.differential.estimate import differential_network
+from pymtjgl.estimators.shock.fitting import cluster_glasso, shock
+from pymtjgl.estimators.shock.select import shockSelect
+from pymtjgl.estimators.shock.stability import adjusted_rand_index, partition_stability
+from pymtjgl.estimators.shock.tree import thresholdAbsSPath
+from pymtjgl.evaluation.block_simulator import simulateBlockDiagNetwork
+from pymtjgl.evaluation.metrics import recovery
+from pymtjgl.selection.tuning import tune
 
 P, N, BLOCKS = 100, 70, 15
 

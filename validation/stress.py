@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 
 import pymtjgl
-from pymtjgl.parallel import parallel_map
+from pymtjgl._base.parallel import parallel_map
 
 from .optimality import covariances, distance, violation
 

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 from pandas.api.typing import DataFrameGroupBy
 
-from ..errors import InputError, check_count, listing
-from ..linalg import Array, cross
+from .._base.arrays import Array
+from .._base.checks import check_count
+from .._base.errors import InputError, listing
+from .._base.linalg import cross
 from .tables import (
     ID_HEADER,
     Table,

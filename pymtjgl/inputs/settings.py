@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, check_choice, check_count, check_number, listing
-from ..linalg import Array
-from ..penalties import Penalty, choose_penalty
+from .._base.arrays import Array
+from .._base.checks import check_choice, check_count, check_number, checked_flag
+from .._base.errors import InputError, listing
+from ..penalties import choose_penalty
+from ..penalties.base import Penalty
 from .classes import Classes
 from .tables import as_table, square_matrix
 
@@ -101,13 +103,6 @@ def checked_settings(
         float(truncate),
         None if blocks is None else checked_labels(blocks, classes.features, "blocks"),
     )
-
-
-def checked_flag(name: str, value: Any) -> bool:
-    """True or False; the text "FALSE" would otherwise count as true."""
-    if not (isinstance(value, bool | int | np.bool_) and value in (0, 1)):
-        raise InputError(f"{name} must be True or False, not {value!r}")
-    return bool(value)
 
 
 def checked_lambda(name: str, value: Any, features: pd.Index) -> Lambda:

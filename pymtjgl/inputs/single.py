@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, listing
+from .._base.errors import InputError, listing
 from .classes import Classes, Covariances, as_classes
 from .tables import is_r_object
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, listing
-from ..linalg import Array
+from .._base.arrays import Array
+from .._base.errors import InputError, listing
 
 ID_HEADER = re.compile(
     r"(?i)|x|#|no\.?|nr|row\W?(name|number)?s?|index|unnamed: \d+|(.*[\W_])?id"

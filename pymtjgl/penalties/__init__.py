@@ -3,7 +3,8 @@
 from fractions import Fraction
 from typing import Any
 
-from ..errors import InputError, check_choice
+from .._base.checks import check_choice
+from .._base.errors import InputError
 from .base import Penalty, soft_threshold
 from .fused import Fused
 from .power import Power

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..linalg import Array
+from .._base.arrays import Array
 
 
 def soft_threshold(a: Array, threshold: Any) -> Array:

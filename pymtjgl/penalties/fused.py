@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..linalg import Array
+from .._base.arrays import Array
 from .base import Penalty, soft_threshold
 
 

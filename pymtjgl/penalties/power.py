@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..errors import InputError
-from ..linalg import Array
+from .._base.arrays import Array
+from .._base.errors import InputError
 from .base import Penalty, length, soft_threshold
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import InputError
-from ..linalg import Array
+from .._base.arrays import Array
+from .._base.errors import InputError
 from .base import Penalty, soft_threshold
 from .power import Power, concave_slope
 

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from ..errors import InputError, check_choice, check_count, optional
-from ..linalg import Array
-from ..metrics import altered_overlap, recovery
-from ..network import as_network
+from .._base.arrays import Array
+from .._base.checks import check_choice, check_count
+from .._base.errors import InputError
+from .._base.optional import optional
+from ..evaluation.metrics import altered_overlap, recovery
+from ..results.network import as_network
 from .style import DASHES, GREY, INK, axes, colour, literal, panels
 
 SYMBOLS = {"lambda1": "λ1", "lambda2": "λ2", "omega1": "ω1", "omega2": "ω2"}

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import check_count, optional
-from ..linalg import Array
-from ..network import Network, as_network
+from .._base.arrays import Array
+from .._base.checks import check_count
+from .._base.optional import optional
+from ..results.network import Network, as_network
 from .layout import layout
 from .style import GREY, INK, PINK, axes, colour, literal, panels
 

@@ -3,8 +3,8 @@
 import numpy as np
 import scipy
 
-from ..linalg import Array
-from ..network import component_labels, groups
+from .._base.arrays import Array
+from .._base.graphs import component_labels, groups
 
 PIVOTS = 30
 REFINED = 1000

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, optional
+from .._base.errors import InputError
+from .._base.optional import optional
 from .style import DASHES, colour, literal
 
 PANELS = [

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, optional
+from .._base.errors import InputError
+from .._base.optional import optional
 
 COLOURS = [
     "#0072B2",

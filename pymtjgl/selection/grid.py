@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..inputs import Classes, Settings
-from ..linalg import Array
-from ..screening import emptying_lambda1
+from .._base.arrays import Array
+from .._base.errors import InputError
+from ..core.screening import emptying_lambda1
+from ..inputs.classes import Classes
+from ..inputs.settings import Settings
 
 SPARSITY_STEP = 0.8
 SIMILARITY_STEP = 3.0

@@ -1,51 +1,25 @@
 """Choosing the lambdas."""
 
 import warnings
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..errors import ConvergenceWarning, InputError, NoMinimiserError, check_choice, check_number
-from ..fit import check_diagonal
-from ..inputs import Classes, Settings, as_classes, checked_settings
-from ..parallel import Folder, parallel_map
-from ..result import Fit, LikeAList
-from . import resampling
+from .._base.checks import check_choice, check_number
+from .._base.errors import ConvergenceWarning, InputError, NoMinimiserError
+from .._base.parallel import Folder, parallel_map
+from ..core.fit import check_diagonal
+from ..core.path import fit_path
+from ..inputs import resampling
+from ..inputs.classes import Classes, as_classes
+from ..inputs.resampling import Draw
+from ..inputs.settings import Settings, checked_settings
+from ..results.fit import Fit
+from ..results.tuning import Tuning
 from .grid import Grid, Point, make_grid
-from .paths import fit_path
-from .resampling import Draw
 
 MOST_EXTENSIONS = 10
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Tuning(LikeAList):
-    """The outcome of `tune`.
-
-    Attributes
-    ----------
-    best : Fit
-        The fit to all the data at the chosen point.
-    table : DataFrame
-        One row per grid point: `lambda1, lambda2, aic, bic, ebic, edges, converged, best`, and `omega1,
-        omega2` for such a grid. With "cv" or "stars", a column of that name; `constant_columns` then
-        counts the columns that the draws made constant, which are fitted as unconnected.
-    criterion : str
-    fits : list of Fit, or None
-        With `keep_fits`, one per row of `table`; None where there is no minimiser.
-    """
-
-    best: Fit
-    table: pd.DataFrame
-    criterion: str
-    fits: list[Fit | None] | None
-
-    def __repr__(self) -> str:
-        chosen = self.best.settings
-        head = f"Chosen by {self.criterion} among {len(self.table)} points"
-        return f"{head}: lambda1={chosen.lambda1:.4g}, lambda2={chosen.lambda2:.4g}\n{self.best!r}"
 
 
 class _Job(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..linalg import Array
+from .._base.arrays import Array
 from .problem import Problem, Solution
 
 

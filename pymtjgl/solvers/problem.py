@@ -1,13 +1,16 @@
 """A batch of independent blocks, and the certificate that says how close a point is to its optimum."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..linalg import Array, Triangles
-from ..penalties import Penalty
+from .._base.arrays import Array
+from .._base.linalg import Triangles
+from ..penalties.base import Penalty
+
+Tick = Callable[[], object]
 
 
 @dataclass(frozen=True)

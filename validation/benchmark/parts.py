@@ -149,8 +149,9 @@ def genome(options):
 
 def scaling(options):
     """Blocks of 10 features each; screening is given, so that only the solve is timed."""
-    from pymtjgl.fit import fit
-    from pymtjgl.inputs import as_classes, checked_settings
+    from pymtjgl.core.fit import fit
+    from pymtjgl.inputs.classes import as_classes
+    from pymtjgl.inputs.settings import checked_settings
 
     for p in (300, 3000) if options.quick else (3000, 30000):
         classes = as_classes(pymtjgl.simulate(p, 100, subnetworks=p // 10).Y)

@@ -1,0 +1,1 @@
+"""Screening, batches, one fit, a path of fits, and many fits."""

@@ -1,0 +1,1 @@
+"""The estimators other than the joint graphical lasso itself."""

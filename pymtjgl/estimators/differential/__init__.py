@@ -1,0 +1,1 @@
+"""The direct estimate of Θ_2 - Θ_1 by Zhao, Cai and Li (2014)."""

@@ -1,0 +1,163 @@
+"""The differential network at one lambda, or along a path of them."""
+
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from ..._base.arrays import Array
+from ..._base.checks import check_count
+from ..._base.errors import ConvergenceWarning, InputError, NoMinimiserError, TooLargeError
+from ..._base.memory import check_room
+from ...inputs.classes import Classes, as_classes
+from ...inputs.single import varying_classes
+from ...results.differential import DifferentialNetwork
+from ...results.network import Network, sorted_pairs
+from .simplex import Simplex, infeasible_below
+
+BYTES_PER_ENTRY = 160
+"""Peak memory, divided by p²."""
+
+
+Enough = Callable[[DifferentialNetwork], bool]
+
+
+def differential_network(Y: Any, lambda1: float, *, max_entries: int = 1000) -> DifferentialNetwork:
+    """Estimate Δ = Θ_2 - Θ_1 directly, when it is sparse but the two networks need not be.
+
+    Δ is the symmetric matrix of least ‖Δ‖₁ with max |S_1 Δ S_2 - S_1 + S_2| ≤ `lambda1`. Unlike the R code
+    that the thesis used, this never forms S_1 ⊗ S_2, so memory grows as p².
+
+    Parameters
+    ----------
+    Y : two classes, as for `JGL`
+    lambda1 : float
+        From max |S_1 - S_2| up, Δ is zero. If a covariance is singular, small values are infeasible.
+    max_entries : int
+        The most nonzero entries in one triangle. Time grows quickly with their number.
+
+    Returns
+    -------
+    DifferentialNetwork
+        With `delta` and `edges()`.
+
+    Raises
+    ------
+    NoMinimiserError
+        If no Δ meets the constraint.
+    TooLargeError
+        If the answer has more than `max_entries` entries.
+    """
+    if np.ndim(lambda1) or lambda1 is None:
+        raise InputError(
+            "lambda1 must be one number; to try several or to choose one, use tune_differential()"
+        )
+    estimates, obstacle = follow(two_classes(Y), checked_grid(lambda1), max_entries)
+    if obstacle:
+        raise obstacle
+    return warn_unless_optimal(estimates)[0]
+
+
+def differential_path(Y: Any, lambda1: Any = None, *, max_entries: int = 300) -> list[DifferentialNetwork]:
+    """Give `differential_network` at several lambdas, for the cost of the smallest alone.
+
+    Parameters
+    ----------
+    Y : two classes, as for `JGL`
+    lambda1 : sequence of floats, optional
+        By default they fall from max |S_1 - S_2| by 5% a step, down to 1% of it.
+    max_entries : int
+        The path ends where this is passed or lambda is infeasible, with a warning if lambdas were given.
+
+    Returns
+    -------
+    list of DifferentialNetwork
+        By descending lambda.
+    """
+    classes = two_classes(Y)
+    return warn_unless_optimal(path(classes, grid(classes, lambda1), max_entries, given=lambda1 is not None))
+
+
+def grid(classes: Classes, lambda1: Any) -> Array:
+    """The given lambdas or the automatic ones, descending."""
+    if lambda1 is None:
+        lambda1 = np.ptp(classes.covariances(), axis=0).max() * 0.95 ** np.arange(91)
+    return checked_grid(lambda1)
+
+
+def path(classes: Classes, lambdas: Array, max_entries: int, *, given: bool) -> list[DifferentialNetwork]:
+    """The estimates as far as they can be had. Only lambdas that the user gave are missed aloud."""
+    estimates, obstacle = follow(classes, lambdas, max_entries)
+    if obstacle and not estimates:
+        raise obstacle
+    if obstacle and given:
+        warnings.warn(f"the path ends early: {obstacle}", stacklevel=3)
+    return estimates
+
+
+def follow(
+    classes: Classes, lambdas: Iterable[float], max_entries: int, enough: Enough | None = None
+) -> tuple[list[DifferentialNetwork], InputError | None]:
+    """The estimates at descending lambdas, as far as they can be had, and what stopped them."""
+    most, covariances = check_count("max_entries", max_entries), classes.covariances()
+    simplex, floor = Simplex(covariances), infeasible_below(covariances)
+    start, estimates = simplex.lam, list[DifferentialNetwork]()
+    for lam in lambdas:
+        status = "infeasible" if lam < floor else simplex.descend(lam, most)
+        if status == "infeasible":
+            return estimates, NoMinimiserError(
+                f"lambda1={lam:.4g} is infeasible: a covariance is singular or nearly so, and no difference "
+                f"meets the constraint below {floor if lam < floor else simplex.lam:.4g}. Raise lambda1 "
+                f"towards {start:.4g}, where the difference is zero, or let tune_differential() choose it"
+            )
+        if status == "crowded":
+            return estimates, TooLargeError(
+                f"lambda1={lam:.4g} is out of reach with max_entries={most}, and may be infeasible: raise "
+                f"lambda1 above {simplex.lam:.4g}, or raise max_entries"
+            )
+        estimates.append(DifferentialNetwork(_network(classes, simplex), float(lam), simplex.certificate()))
+        if enough and enough(estimates[-1]):
+            break
+    return estimates, None
+
+
+def _network(classes: Classes, simplex: Simplex) -> Network:
+    u = simplex.entries()
+    present = np.abs(u) > 1e-12
+    columns = simplex.columns[present]
+    values, pairs = u[present] * simplex.weights[columns], np.array(np.divmod(columns, simplex.p))
+    own, diagonal = pairs[0] == pairs[1], np.zeros((1, simplex.p))
+    diagonal[0, pairs[0, own]] = values[own]
+    name = " - ".join(classes.names[::-1])
+    return Network((name,), classes.features, diagonal, *sorted_pairs(pairs[:, ~own], values[None, ~own] / 2))
+
+
+def two_classes(Y: Any) -> Classes:
+    """Check that `Y` holds two classes, of a size that fits in memory."""
+    classes = as_classes(Y)
+    K, p = classes.variances.shape
+    if K != 2:
+        raise InputError(f"a differential network compares two classes, but Y has {K}: pass two of them")
+    check_room(p, BYTES_PER_ENTRY)
+    return varying_classes(classes)
+
+
+def checked_grid(lambda1: Any) -> Array:
+    """Distinct lambdas, descending."""
+    values = np.atleast_1d(lambda1)
+    if values.ndim > 1 or not values.size or values.dtype.kind not in "iuf" or not (values >= 0).all():
+        raise InputError(f"lambda1 must hold numbers that are zero or positive, not {lambda1!r}")
+    return np.unique(values.astype(float))[::-1]
+
+
+def warn_unless_optimal(estimates: list[DifferentialNetwork]) -> list[DifferentialNetwork]:
+    """Warn the caller of a public function, and pass the estimates on."""
+    for one in [one for one in estimates if not one.converged][:1]:
+        warnings.warn(
+            f"rounding left a fault of {one.certificate:.1e} at lambda1={one.lambda1:.4g}: raise lambda1, "
+            "or standardise the features",
+            ConvergenceWarning,
+            stacklevel=3,
+        )
+    return estimates

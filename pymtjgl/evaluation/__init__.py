@@ -1,0 +1,1 @@
+"""Simulators, measures of recovery, and the thesis's study."""

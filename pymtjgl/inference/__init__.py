@@ -1,0 +1,1 @@
+"""Which edges and differences to believe."""

@@ -1,0 +1,1 @@
+"""Reading data, exporting networks, and storing results."""

@@ -1,0 +1,96 @@
+"""Fits to and from R's files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._base.atomic import replacing
+from .._base.errors import InputError, listing
+from .._base.optional import optional
+from ..inputs.classes import by_class
+from ..inputs.tables import default_features
+from ..results.network import Network, as_network
+from .r import r_matrix, r_parts, read_r
+
+
+def read_jgl(path: str | Path, part: str | None = None) -> Network:
+    """Read a fit that R's JGL made, saved with `saveRDS` or `save`.
+
+    Parameters
+    ----------
+    path : str or Path
+    part : str, optional
+        Which object, if the file holds several, as in `"fit"` or `"fits$fused"`.
+
+    Returns
+    -------
+    Network
+        Over all features. R's fits do not record their settings.
+    """
+    found = read_r(Path(path).expanduser(), part)
+    if not (isinstance(found, dict) and {"theta", "connected"} <= set(found)):
+        raise InputError(
+            f"{path} is not a JGL fit; if one of {listing(r_parts(found))} is, name it in `part`"
+        )
+    theta, connected = by_class(found["theta"]), np.asarray(found["connected"], bool)
+    shown = (
+        as_network({name: r_matrix(x) for name, x in theta.items()})
+        if next(iter(theta.values())).size
+        else None
+    )
+    if shown is not None and len(shown.features) == len(connected):
+        return shown
+    names = default_features(len(connected)).to_numpy(object).copy()
+    diagonal = np.zeros((len(theta), len(connected)))
+    for row, alone in zip(diagonal, by_class(found["theta.unconnected"]).values()):
+        row[~connected] = np.asarray(alone)
+        if getattr(alone, "coords", None):
+            names[~connected] = [str(name) for name in alone.to_pandas().index]
+    if shown is None:
+        return Network(tuple(theta), pd.Index(list(names)), diagonal, np.zeros((2, 0), int), diagonal[:, :0])
+    names[connected], diagonal[:, connected] = shown.features, shown.diagonal
+    return Network(
+        shown.classes, pd.Index(list(names)), diagonal, np.flatnonzero(connected)[shown.pairs], shown.values
+    )
+
+
+@dataclass
+class _Tagged:
+    value: Any
+    attributes: dict[str, Any]
+
+
+def write_rds(fit: Any, path: str | Path) -> None:
+    """Write a fit as an object of class `jgl`, for R's `readRDS`.
+
+    It has the form that JGL returns by default: `theta` over the connected features, with
+    `theta.unconnected` and `connected`. The lists are named by class.
+
+    Parameters
+    ----------
+    fit : Fit, Network or list of matrices
+    path : str or Path
+    """
+    network, rdata = as_network(fit), optional("rdata", "files")
+    connected, names = network.connected, network.features.to_numpy(object)
+    theta, alone = {}, {}
+    for name, sparse, diagonal in zip(network.classes, network.to_scipy(), network.diagonal):
+        block = sparse[connected][:, connected].toarray()
+        shape = {"dim": np.array(block.shape), "dimnames": [names[connected]] * 2}
+        theta[name] = _Tagged(block.ravel(), shape if block.size else {"dim": shape["dim"]})
+        alone[name] = _Tagged(diagonal[~connected], {"names": names[~connected]})
+    fields = {"theta": theta, "theta.unconnected": None if connected.all() else alone, "connected": connected}
+    whole = _Tagged(list(fields.values()), {"names": np.array(list(fields)), "class": "jgl"})
+    with replacing(path) as draft:
+        rdata.write_rds(draft, whole, constructor_dict={_Tagged: _with_attributes})
+
+
+def _with_attributes(tagged: _Tagged, converter: Any) -> Any:
+    # The value comes first, as in the file, since rdata numbers symbols in the order that it meets them.
+    made = converter.convert_to_r_object(tagged.value)
+    made.attributes = converter.convert_to_r_attributes(tagged.attributes)
+    made.info.attributes, made.info.object = True, "class" in tagged.attributes
+    return made

@@ -1,0 +1,205 @@
+"""`JGL`, `mtJGL`, and the bare ADMM iterations."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._base.checks import check_number, checked_flag
+from .._base.errors import InputError
+from ..core.batches import Batch
+from ..core.fit import check_diagonal, fit
+from ..core.warm_start import checked_warm
+from ..inputs.classes import Classes, as_classes
+from ..inputs.settings import Settings, checked_settings
+from ..results.fit import Fit, warn_unless_converged
+from ..results.iterates import Iterates
+from ..solvers.admm import admm
+
+
+def JGL(
+    Y: Any,
+    penalty: Any = "fused",
+    lambda1: Any = None,
+    lambda2: Any = None,
+    rho: float | None = None,
+    weights: Any = "equal",
+    penalize_diagonal: bool = False,
+    maxiter: int = 500,
+    tol: float = 1e-5,
+    warm: Any = None,
+    return_whole_theta: bool = False,
+    screening: str = "fast",
+    truncate: float = 1e-5,
+    *,
+    solver: str = "auto",
+) -> Fit:
+    """Fit the joint graphical lasso: one sparse precision matrix per class.
+
+    Unlike R, the result is the optimum in any units, and a fit that stops short of it warns.
+
+    Parameters
+    ----------
+    Y : list, dict or (K, n, p) array of samples-by-features tables, DataFrame.groupby, or Covariances
+        A dict's keys name the classes. Labelled columns are matched by name. Each class is centred,
+        not scaled.
+    penalty : {"fused", "group", "maximum", "hierarchical"} or Penalty
+    lambda1, lambda2 : float or symmetric (p, p) matrix
+        Both are required. `lambda1` sets the sparsity, and `lambda2` ties the classes together.
+    rho : float, optional
+        A first step size, which never changes a convex answer. With `solver="admm"`, R's fixed step.
+    weights : "equal", "sample.size", or one positive number per class
+        "sample.size" gives n_k / Σn.
+    penalize_diagonal : bool
+        As in R, the fused `lambda2` acts on the diagonal either way.
+    maxiter : int
+        The most iterations per block. A penalty that is not convex takes many short steps, and is
+        allowed 20 times as many, and then this many reweightings.
+    tol : float
+        The fit has converged when its relative error is certified to be at most 10 · `tol`.
+    warm : Fit or list of matrices, optional
+        Where to start. For a penalty that is not convex, this decides which solution is reached.
+    return_whole_theta : bool
+        Whether `theta` covers all features, or only those with an edge.
+    screening : {"fast", "memory.efficient", "none"}
+        All give the same fit. The second uses smaller tiles, and the last solves one block.
+    truncate : float
+        Smaller partial correlations are set to zero. With `solver="admm"`, smaller entries.
+    solver : {"auto", "admm"}
+        "admm" repeats R's iteration step for step, with R's meaning of `tol`.
+
+    Returns
+    -------
+    Fit
+    """
+    return _fit(**locals())
+
+
+def mtJGL(
+    Y: Any,
+    expo: Any = "1/2",
+    lambda1: Any = None,
+    lambda2: Any = None,
+    rho: float | None = None,
+    weights: Any = "equal",
+    penalize_diagonal: bool = False,
+    maxiter: int = 1000,
+    tol: float = 1e-5,
+    warm: Any = None,
+    return_whole_theta: bool = True,
+    screening: str = "fast",
+    truncate: float = 1e-5,
+    *,
+    solver: str = "auto",
+) -> Fit:
+    """Fit the power penalty λ1 Σ_k |θ_k| + λ2 (Σ_k θ_k²)^expo of Ben Addi (2022).
+
+    The other arguments are those of `JGL`. R's mtJGL was not available to compare with, so this
+    signature is rebuilt from the thesis and from JGL.
+
+    Parameters
+    ----------
+    expo : str, float or Fraction
+        Any positive exponent, or -1/2. "1/2" is the group penalty, and "3/2", "-1/2" and "2" are the
+        thesis's proposals. Below 1/2 the problem is not convex, and the fit is a stationary point.
+
+    Returns
+    -------
+    Fit
+    """
+    return _fit(penalty="group", **locals())
+
+
+def _fit(Y: Any, warm: Any, return_whole_theta: bool, **options: Any) -> Fit:
+    classes = as_classes(Y)
+    whole = checked_flag("return_whole_theta", return_whole_theta)
+    result = fit(classes, checked_settings(classes, **options), checked_warm(warm, classes), progress=True)
+    warn_unless_converged(result.certificate, result.iters, result.settings, stacklevel=4)
+    return replace(result, whole_theta=whole)
+
+
+def admm_iters(
+    Y: Any,
+    lambda1: Any,
+    lambda2: Any,
+    penalty: Any = "fused",
+    rho: float = 1,
+    rho_increment: float = 1,
+    weights: Any = "equal",
+    penalize_diagonal: bool = False,
+    maxiter: int = 1000,
+    tol: float = 1e-5,
+    warm: Any = None,
+    *,
+    expo: Any = None,
+) -> Iterates:
+    """Run R's ADMM iteration on all features at once, with no screening or truncation.
+
+    `rho` is multiplied by `rho_increment` after each pass, and `expo` selects the power family. Unlike
+    R, it uses `warm`, takes one class, and warns if it stops far from the optimum.
+    """
+    classes = as_classes(Y)
+    settings = checked_settings(
+        classes,
+        lambda1,
+        lambda2,
+        penalty="group" if expo is not None and penalty == "fused" else penalty,
+        expo=expo,
+        weights=weights,
+        penalize_diagonal=penalize_diagonal,
+        solver="admm",
+        rho=rho,
+        maxiter=maxiter,
+        tol=tol,
+    )
+    return _iterate(classes, settings, warm, rho_increment, np.s_[None, :], np.s_[:, 0])
+
+
+def admm_iters_unconnected(
+    Y: Any,
+    lambda1: Any,
+    lambda2: Any,
+    penalty: Any = "fused",
+    rho: float = 1,
+    rho_increment: float = 1,
+    weights: Any = "equal",
+    maxiter: int = 1000,
+    tol: float = 1e-5,
+    warm: Any = None,
+    *,
+    expo: Any = None,
+) -> Iterates:
+    """`admm_iters` for diagonal matrices, which come and go as vectors.
+
+    Each lambda is a number or one value per feature, and acts on the diagonal as it is.
+    """
+    classes = as_classes(Y)
+    lambdas = [np.diag(lam) if np.ndim(lam) == 1 and np.size(lam) > 1 else lam for lam in (lambda1, lambda2)]
+    options = {"weights": weights, "rho": rho, "maxiter": maxiter, "tol": tol, "expo": expo}
+    penalty = "group" if expo is not None and penalty == "fused" else penalty
+    settings = checked_settings(
+        classes, *lambdas, penalty=penalty, penalize_diagonal=True, solver="admm", **options
+    )
+    if warm is not None:
+        if np.shape(warm) != classes.variances.shape:
+            raise InputError("warm must hold one vector of diagonal entries per class")
+        warm = [np.diag(row) for row in warm]
+    return _iterate(classes, settings, warm, rho_increment, np.s_[:, None], np.s_[..., 0, 0])
+
+
+def _iterate(
+    classes: Classes, settings: Settings, warm: Any, increment: float, as_blocks: Any, shown: Any
+) -> Iterates:
+    check_number("rho_increment", increment)
+    check_diagonal(classes, settings)
+    batch = Batch(np.arange(len(classes.features))[as_blocks])
+    problem, start = batch.problem(classes, settings), checked_warm(warm, classes)
+    first = None if start is None else batch.start(start, problem)
+    solution, packed = admm(
+        problem, first, settings.rho, settings.tol, settings.maxiter, lambda: None, increment
+    )
+    certificate = float(solution.certificate.max())
+    warn_unless_converged(certificate, solution.iters, settings, stacklevel=4)
+    theta, z = (batch.layout.unpack(matrices)[shown] for matrices in (packed, solution.z))
+    difference = float(np.abs(theta - z).sum())
+    return Iterates(list(theta), list(z), difference, solution.iters, certificate <= settings.target)

@@ -1,0 +1,1 @@
+"""Every kind of result, with its table."""

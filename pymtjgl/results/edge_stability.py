@@ -1,0 +1,34 @@
+"""The result of `edge_stability`."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from .base import LikeAList
+from .fit import Fit
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EdgeStability(LikeAList):
+    """The outcome of `edge_stability`.
+
+    Attributes
+    ----------
+    table : DataFrame
+        One row per pair that is ever an edge, most stable first: `frequency_<class>`, the share of
+        subsamples in which it is an edge of that class; `altered`, the share in which it is altered; and
+        `in_fit`, whether the fit to all the data has it.
+    fit : Fit
+    resamples : int
+        How many converged, and so count.
+    constant_columns : int
+        How often a subsample made a column constant. It is then unconnected in that class.
+    """
+
+    table: pd.DataFrame
+    fit: Fit
+    resamples: int
+    constant_columns: int
+
+    def __repr__(self) -> str:
+        return f"Edge frequencies in {self.resamples} subsamples\n{self.table!r}"

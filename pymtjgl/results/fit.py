@@ -1,0 +1,99 @@
+"""The result of a fit."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._base.arrays import Array
+from .._base.errors import ConvergenceWarning
+from ..inputs.settings import Settings
+from .base import LikeAList
+from .network import Network
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Network, LikeAList):
+    """Estimated precision matrices, with how they were reached.
+
+    Attributes
+    ----------
+    settings : Settings
+        The penalty, lambdas, weights and solver options.
+    sizes : (K,) array
+        Each class's sample size.
+    loss : (K,) array
+        tr(S Θ) - log det Θ for each class.
+    objective : float
+        The weighted losses plus the penalty.
+    certificate : float
+        A bound on the relative Frobenius distance from the optimum, before `truncate` acts. For a
+        penalty that is not convex: from the optimum of its convex majorant at this estimate.
+    iters : int
+        The most iterations that any block took.
+    whole_theta : bool
+        Whether `theta` covers all features, or only the connected ones.
+    """
+
+    settings: Settings
+    sizes: Array
+    loss: Array
+    objective: float
+    certificate: float
+    iters: int
+    whole_theta: bool = True
+
+    @property
+    def converged(self) -> bool:
+        """Whether the certificate meets the tolerance."""
+        return bool(self.certificate <= self.settings.target)
+
+    def _shown(self) -> Array:
+        return super()._shown() if self.whole_theta else np.flatnonzero(self.connected)
+
+    @property
+    def theta_unconnected(self) -> list[pd.Series] | None:
+        """Each class's diagonal entries for the features with no edge; None if there are none, as in R."""
+        alone = ~self.connected
+        return [pd.Series(row[alone], self.features[alone]) for row in self.diagonal] if alone.any() else None
+
+    def _criterion(self, cost_of_an_edge: Any) -> float:
+        return float((self.sizes * self.loss + cost_of_an_edge * np.count_nonzero(self.values, axis=1)).sum())
+
+    @property
+    def aic(self) -> float:
+        """Σ_k [n_k · loss_k + 2 E_k], with E_k the edges of class k."""
+        return self._criterion(2)
+
+    @property
+    def bic(self) -> float:
+        """Σ_k [n_k · loss_k + log(n_k) E_k]."""
+        return self._criterion(np.log(self.sizes))
+
+    def ebic(self, gamma: float = 0.5) -> float:
+        """BIC plus 4γ log(p) for each edge."""
+        return self._criterion(np.log(self.sizes) + 4 * gamma * np.log(len(self.features)))
+
+    def status(self) -> str:
+        """One line on convergence."""
+        return convergence_status(self.certificate, self.iters, self.settings)
+
+    def _lines(self) -> list[str]:
+        return [*super()._lines(), self.status()]
+
+
+def convergence_status(certificate: float, iters: int, settings: Settings) -> str:
+    """One line on convergence, with the remedy if there is need of one."""
+    figures = f"{iters} iteration{'s' * (iters != 1)} (certificate {certificate:.1e}"
+    if certificate <= settings.target:
+        return f"Converged in {figures})"
+    remedy = "use solver='auto'" if settings.solver == "admm" else "raise maxiter, tol or lambda1"
+    return f"Did not converge in {figures}, needed {settings.target:.1e}): {remedy}"
+
+
+def warn_unless_converged(certificate: float, iters: int, settings: Settings, stacklevel: int = 3) -> None:
+    """Warn the caller of a public function."""
+    if not certificate <= settings.target:
+        warnings.warn(convergence_status(certificate, iters, settings), ConvergenceWarning, stacklevel)

@@ -1,0 +1,243 @@
+"""K symmetric matrices over the same features, stored sparse, and the ways to read them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from .._base.arrays import Array
+from .._base.errors import InputError, listing
+from .._base.graphs import component_labels, groups
+from ..inputs.classes import labelled_tables
+from ..inputs.tables import square_matrix
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """One precision matrix per class. An edge is an off-diagonal entry that is not zero.
+
+    Attributes
+    ----------
+    classes : tuple of str
+    features : Index of str
+    diagonal : (K, p) array
+    pairs : (2, E) array
+        Positions a < b of the pairs that are an edge in some class, sorted.
+    values : (K, E) array
+        Each class's entry at those pairs.
+    """
+
+    classes: tuple[str, ...]
+    features: pd.Index
+    diagonal: Array
+    pairs: Array
+    values: Array
+
+    @cached_property
+    def connected(self) -> Array:
+        """For each feature, whether it has an edge in some class."""
+        return np.bincount(self.pairs.ravel(), minlength=len(self.features)) > 0
+
+    @property
+    def pair_keys(self) -> Array:
+        """One ascending integer per pair, a·p + b, by which networks can be matched."""
+        return self.pairs[0].astype(np.int64) * len(self.features) + self.pairs[1]
+
+    @cached_property
+    def theta(self) -> list[pd.DataFrame]:
+        """Each class's matrix, dense and labelled. It is built when first asked for."""
+        return self._frames(self.values, self.diagonal, self._shown())
+
+    def _shown(self) -> Array:
+        return np.arange(len(self.features))
+
+    def _frames(self, values: Array, diagonal: Array, shown: Array) -> list[pd.DataFrame]:
+        names = self.features[shown]
+        return [
+            pd.DataFrame(m, names, names, copy=False) for m in _dense(self.pairs, values, diagonal, shown)
+        ]
+
+    def to_numpy(self) -> Array:
+        """The dense (K, p, p) matrices, over all features."""
+        return _dense(self.pairs, self.values, self.diagonal, np.arange(len(self.features)))
+
+    def dense_blocks(self, blocks: list[Array]) -> Iterator[Array]:
+        """The (K, m, m) matrices of each set of ascending positions. No edge may leave a set."""
+        label = np.full(len(self.features), len(blocks))
+        for at, members in enumerate(blocks):
+            label[members] = at
+        inside = groups(np.append(label[self.pairs[0]], len(blocks)))
+        for members, own in zip(blocks, inside):
+            yield _dense(self.pairs[:, own], self.values[:, own], self.diagonal, members)
+
+    def to_scipy(self) -> "list[scipy.sparse.csr_array]":
+        """Each class's matrix over all features, sparse."""
+        own = np.arange(len(self.features))
+        where = np.hstack([self.pairs, self.pairs[::-1], [own, own]])
+        entries = np.hstack([self.values, self.values, self.diagonal])
+        shape = (len(own),) * 2
+        return [scipy.sparse.csr_array((row[row != 0], where[:, row != 0]), shape) for row in entries]
+
+    @cached_property
+    def edge_correlations(self) -> Array:
+        """(K, E) partial correlations, -θ_ab / √(θ_aa θ_bb), in the order of `pairs`."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            scale = np.sqrt(self.diagonal)
+            return 0.0 - self.values / scale[:, self.pairs[0]] / scale[:, self.pairs[1]]
+
+    def partial_correlations(self) -> list[pd.DataFrame]:
+        """Each class's partial correlations, over the same features as `theta`."""
+        return self._frames(self.edge_correlations, np.ones_like(self.diagonal), self._shown())
+
+    def pair_table(
+        self, chosen: Array | slice = slice(None), columns: dict[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """`feature1` and `feature2` of the chosen pairs, followed by other columns."""
+        first, second = self.pairs[:, chosen]
+        return pd.DataFrame(
+            {"feature1": self.features[first], "feature2": self.features[second], **(columns or {})}
+        )
+
+    def edges(self) -> pd.DataFrame:
+        """One row per edge and class: `feature1, feature2, class, theta, partial_correlation`."""
+        k, at = np.nonzero(self.values)
+        columns = {
+            "class": pd.Index(self.classes)[k],
+            "theta": self.values[k, at],
+            "partial_correlation": self.edge_correlations[k, at],
+        }
+        return self.pair_table(at, columns)
+
+    @cached_property
+    def sign_altered(self) -> Array:
+        """For each pair, whether it is positive in one class and negative in another."""
+        return (self.values.max(0) > 0) & (self.values.min(0) < 0)
+
+    @cached_property
+    def altered(self) -> Array:
+        """For each pair, whether it is absent from some class or changes sign."""
+        return self.sign_altered | ~self.values.all(0)
+
+    def altered_edges(self) -> pd.DataFrame:
+        """The edges that are present in some classes only, or change sign, largest change first.
+
+        `change` is "presence" or "sign", and `difference` is the range of the partial correlations,
+        which follow in one column per class.
+        """
+        spread = np.ptp(self.edge_correlations, axis=0)
+        at = np.flatnonzero(self.altered)
+        at = at[np.argsort(-spread[at], kind="stable")]
+        columns = {"change": np.where(self.sign_altered[at], "sign", "presence"), "difference": spread[at]}
+        by_class = {
+            f"partial_correlation_{k}": row[at] for k, row in zip(self.classes, self.edge_correlations)
+        }
+        return self.pair_table(at, columns | by_class)
+
+    def degrees(self) -> pd.DataFrame:
+        """Each feature's number of edges, one column per class."""
+        counts = [
+            np.bincount(self.pairs[:, row != 0].ravel(), minlength=len(self.features)) for row in self.values
+        ]
+        return pd.DataFrame(np.transpose(counts), self.features, list(self.classes))
+
+    def components(self) -> list[list[Array]]:
+        """For each class, the feature positions in each connected component of two or more."""
+        labels = (component_labels(len(self.features), *self.pairs[:, row != 0]) for row in self.values)
+        return [[members for members in groups(one) if len(members) > 1] for one in labels]
+
+    def summary(self) -> pd.DataFrame:
+        """One row per class: edges, density, largest degree, subnetworks, and off-diagonal L1 norm."""
+        p, edges = len(self.features), np.count_nonzero(self.values, axis=1)
+        columns = {
+            "edges": edges,
+            "density": edges / max(p * (p - 1) // 2, 1),
+            "max_degree": self.degrees().to_numpy().max(0, initial=0),
+            "subnetworks": [len(found) for found in self.components()],
+            "l1_norm": 2 * np.abs(self.values).sum(1),
+        }
+        return pd.DataFrame(columns, pd.Index(self.classes, name="class"))
+
+    def position(self, feature: Any) -> int:
+        """Where a feature stands, given its name or its position from 0."""
+        if isinstance(feature, str) and feature in self.features:
+            return int(self.features.get_loc(feature))
+        if isinstance(feature, int | np.integer) and 0 <= feature < len(self.features):
+            return int(feature)
+        raise InputError(
+            f"there is no feature {feature!r}: give a position from 0 to {len(self.features) - 1}, "
+            f"or a name such as {listing(self.features[:3])}"
+        )
+
+    def aligned(self, features: pd.Index, what: str) -> "Network":
+        """The same network over the given features, matched by name; any that it lacks have diagonal 0."""
+        if self.features.equals(features):
+            return self
+        moved = features.get_indexer(self.features)
+        if (moved < 0).any():
+            raise InputError(f"{what} has features that the others lack: {listing(self.features[moved < 0])}")
+        diagonal = np.zeros((len(self.classes), len(features)))
+        diagonal[:, moved] = self.diagonal
+        return Network(self.classes, features, diagonal, *sorted_pairs(moved[self.pairs], self.values))
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw all classes in one picture; see `pymtjgl.plots.network`."""
+        from ..plots import network
+
+        return network(self, ax=ax, **options)
+
+    def _lines(self) -> list[str]:
+        table = self.summary()
+        return [
+            f"Number of connected nodes: {self.connected.sum()}",
+            f"Number of subnetworks in each class: {' '.join(map(str, table.subnetworks))}",
+            f"Number of edges in each class: {' '.join(map(str, table.edges))}",
+            f"Number of edges shared by all classes: {self.values.all(0).sum()}",
+            "L1 norm of off-diagonal elements of classes' Thetas: "
+            + " ".join(f"{x:.4g}" for x in table.l1_norm),
+        ]
+
+    def __repr__(self) -> str:
+        return "\n".join(self._lines())
+
+    def _repr_html_(self) -> str:
+        lines = self._lines()
+        notes = "<br>".join([lines[0], lines[3], *lines[5:]])
+        return f"{self.summary().to_html(float_format='{:.4g}'.format)}<p>{notes}</p>"
+
+
+def _dense(pairs: Array, values: Array, diagonal: Array, shown: Array) -> Array:
+    a, b = np.searchsorted(shown, pairs)
+    matrices = np.zeros((len(values), len(shown), len(shown)))
+    matrices[:, a, b] = matrices[:, b, a] = values
+    np.einsum("kii->ki", matrices)[:] = diagonal[:, shown]
+    return matrices
+
+
+def sorted_pairs(pairs: Array, values: Array) -> tuple[Array, Array]:
+    """Pairs and their values in the order that a `Network` keeps."""
+    low, high = np.minimum(*pairs).astype(np.int64), np.maximum(*pairs)
+    order = np.argsort(low << 32 | high, kind="stable")
+    return np.array([low[order], high[order]]), values[:, order]
+
+
+def as_network(theta: Any, what: str = "theta", features: pd.Index | None = None) -> Network:
+    """A fit as it is, or a list or dict of symmetric matrices. Unlabelled ones take `features` as names."""
+    if isinstance(theta, Network):
+        return theta
+    tables, names = labelled_tables(theta, what)
+    if features is not None and all(table.columns is None for table in tables.values()):
+        names = features
+    matrices = np.array([square_matrix(t, names, f"{what} of class {k!r}") for k, t in tables.items()])
+    return from_matrices(tuple(tables), names, matrices)
+
+
+def from_matrices(classes: tuple[str, ...], features: pd.Index, matrices: Array) -> Network:
+    """The network of symmetric (K, p, p) matrices."""
+    a, b = np.nonzero(np.triu(matrices.any(0), 1))
+    return Network(
+        classes, features, np.einsum("kii->ki", matrices).copy(), np.array([a, b]), matrices[:, a, b]
+    )

@@ -1,0 +1,34 @@
+"""What the simulators return."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .._base.arrays import Array
+from .._base.checks import check_count
+from .base import LikeAList
+from .network import Network
+
+
+class Simulation(NamedTuple):
+    """Samples, and the precision matrices that they were drawn from."""
+
+    Y: list[pd.DataFrame]
+    truth: Network
+
+
+@dataclass(frozen=True, eq=False)
+class BlockNetwork(LikeAList):
+    """The adjacency matrix `A`, the correlations `C`, the partial correlations `PCor`, and the `labels`."""
+
+    A: pd.DataFrame
+    C: pd.DataFrame
+    PCor: pd.DataFrame
+    labels: Array
+
+    def sample(self, n: int, seed: Any = None) -> pd.DataFrame:
+        """Draw n Gaussian samples with mean 0 and covariance `C`."""
+        noise = np.random.default_rng(seed).standard_normal((check_count("n", n), len(self.C)))
+        return pd.DataFrame(noise @ np.linalg.cholesky(self.C).T, columns=self.C.columns)

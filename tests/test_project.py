@@ -46,7 +46,8 @@ def test_imports_point_downwards():
                 target = resolve_name(name, ".".join(parts[:-1])).split(".")[1]
                 if target != parts[1] and LEVEL[target] >= LEVEL[parts[1]]:
                     upwards.add((parts[1], target))
-    assert upwards == {("results", "plots")}  # For result.plot(), when it is called.
+    # For result.plot() and fit.refit(), which import only when they are called.
+    assert upwards == {("results", "plots"), ("results", "core")}
 
 
 def test_importing_loads_no_extra():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +40,17 @@ def fit(
     progress: bool = False,
 ) -> Fit:
     """Estimate the precision matrices; block diagonal over `labels`, if given. It never warns."""
+    if settings.standardize:
+        start = None if warm is None else _rescaled(warm, classes.deviations)
+        plain = replace(settings, standardize=False)
+        result = fit(classes.standardised, plain, start, labels=labels, progress=progress)
+        shift = 2 * np.log(classes.deviations).sum(1)
+        return replace(
+            _rescaled(result, 1 / classes.deviations),
+            settings=settings,
+            loss=result.loss + shift,
+            objective=result.objective + float(settings.weights @ shift),
+        )
     check_diagonal(classes, settings)
     labels = screen(classes, settings) if labels is None else labels
     largest = int(np.bincount(labels).max())
@@ -67,6 +79,12 @@ def fit(
         max(piece.certificate for piece in pieces),
         max(piece.iters for piece in pieces),
     )
+
+
+def _rescaled(network: Any, scales: Array) -> Any:
+    a, b = network.pairs
+    values = network.values * scales[:, a] * scales[:, b]
+    return replace(network, diagonal=network.diagonal * scales**2, values=values)
 
 
 def _solve(

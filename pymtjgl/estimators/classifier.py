@@ -9,8 +9,10 @@ import scipy
 from .._base.arrays import Array
 from .._base.errors import InputError, listing
 from .._base.optional import optional
-from ..penalties import choose_penalty
-from ..rcompat.estimators import JGL
+from ..core.fit import fit
+from ..inputs.classes import as_classes
+from ..inputs.settings import checked_settings
+from ..results.fit import warn_unless_converged
 
 base: Any = optional("sklearn.base", "sklearn")
 validation = optional("sklearn.utils.validation", "sklearn")
@@ -71,9 +73,9 @@ class JointGraphicalLasso(base.ClassifierMixin, base.BaseEstimator):
         classes = np.unique(y)
         names = getattr(self, "feature_names_in_", None)
         Y = {label: pd.DataFrame(X[y == label], columns=names) for label in classes}
-        options = self.get_params()
-        penalty = choose_penalty(options.pop("penalty"), options.pop("expo"))
-        self.fit_ = JGL(Y, penalty, return_whole_theta=True, **options)
+        checked = as_classes(Y)
+        self.fit_ = fit(checked, checked_settings(checked, **self.get_params()))
+        warn_unless_converged(self.fit_.certificate, self.fit_.iters, self.fit_.settings)
         self.classes_, self.priors_ = classes, self.fit_.sizes / len(X)
         self.means_ = np.array([table.mean() for table in Y.values()])
         return self

@@ -13,6 +13,7 @@ from .._base.arrays import Array
 from .._base.checks import check_count
 from .._base.errors import InputError, listing
 from .._base.linalg import cross
+from .annotated import Annotated
 from .tables import (
     ID_HEADER,
     Table,
@@ -57,6 +58,10 @@ class Classes:
     """Each class's samples by features; empty for covariance input."""
     given: Array | None = None
     """(K, p, p), for covariance input."""
+    annotations: tuple[pd.DataFrame, ...] = ()
+    """What else is known of each class's samples, if anything."""
+    measured: Array | None = None
+    """(K, p): which features each class has, if not all. The others are independent, of variance 1."""
 
     def __getstate__(self) -> dict[str, Any]:
         # Cached products would slow the trip to a worker, and change a checkpoint's hash.
@@ -108,6 +113,22 @@ class Classes:
             variances=self.variances[:, positions],
             values=tuple(x[:, positions] for x in self.values),
             given=None if self.given is None else self.given[:, positions][:, :, positions],
+        )
+
+    @cached_property
+    def deviations(self) -> Array:
+        """(K, p) standard deviations, with 1 for a constant feature."""
+        return np.sqrt(np.where(self.variances > 0, self.variances, 1))
+
+    @cached_property
+    def standardised(self) -> "Classes":
+        """The same classes, in units in which their covariances are their correlations."""
+        scales = 1 / self.deviations
+        return replace(
+            self,
+            variances=(self.variances > 0).astype(float),
+            values=tuple(x * scale for x, scale in zip(self.values, scales)),
+            given=None if self.given is None else self.given * scales[:, :, None] * scales[:, None],
         )
 
     def resampled(self, values: Sequence[Array]) -> tuple["Classes", int]:
@@ -197,6 +218,8 @@ def as_classes(Y: Any) -> Classes:
             classes = Classes(
                 tuple(tables), features, np.array([len(x) for x in values]), _variances(values), values
             )
+    if isinstance(Y, Annotated) and Y.annotations:
+        classes = replace(classes, annotations=tuple(Y.annotations[name] for name in Y))
     variances = classes.variances
     for k, j in np.argwhere(~((variances == 0) | (variances > 1e-60) & (variances < 1e60)))[:1]:
         raise InputError(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._base.archive import stored
 from .._base.arrays import Array
 from .._base.checks import check_choice, check_count, check_number, checked_flag
 from .._base.errors import InputError, listing
@@ -21,6 +22,7 @@ ENDLESS = 1e100
 Lambda = float | Array
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Settings:
     """The checked arguments of a fit; `JGL` describes them."""
@@ -38,6 +40,8 @@ class Settings:
     truncate: float = 1e-5
     blocks: Array | None = None
     """One integer per feature; no edge may join two different ones."""
+    standardize: bool = False
+    """Whether the lambdas act on each class's correlations. The estimate keeps the data's units."""
 
     @property
     def target(self) -> float:
@@ -60,7 +64,38 @@ class Settings:
         return np.minimum(lam1, ENDLESS, out=lam1), np.minimum(lam2, ENDLESS, out=lam2)
 
 
-def checked_settings(
+def checked_settings(classes: Classes, lambda1: Any, lambda2: Any = None, **options: Any) -> Settings:
+    """Check a fit's arguments. A fit or a tuning can stand for the lambdas and the penalty."""
+    if not holds_a_model(lambda1):
+        return _checked_settings(classes, lambda1, lambda2, **options)
+    if lambda2 is not None or options.pop("penalty", None) or options.pop("expo", None):
+        raise InputError("a fit or a tuning brings its own penalty and lambdas, so give no others")
+    return _checked_settings(classes, **_model(getattr(lambda1, "best", lambda1), classes) | options)
+
+
+def holds_a_model(value: Any) -> bool:
+    """Whether it is a fit or a tuning."""
+    return isinstance(getattr(getattr(value, "best", value), "settings", None), Settings)
+
+
+def _model(fit: Any, classes: Classes) -> dict[str, Any]:
+    """The arguments that say which problem a fit solved, labelled so that they follow the names."""
+    settings, features = fit.settings, fit.features
+    lambda1, lambda2 = (
+        pd.DataFrame(lam, features, features) if np.ndim(lam) else lam
+        for lam in (settings.lambda1, settings.lambda2)
+    )
+    weights: Any = settings.weights
+    if (weights == 1).all():
+        weights = "equal"
+    elif set(fit.classes) == set(classes.names):
+        weights = dict(zip(fit.classes, weights))
+    blocks = None if settings.blocks is None else pd.Series(settings.blocks, features)
+    model = {name: getattr(settings, name) for name in ("penalty", "penalize_diagonal", "standardize")}
+    return model | {"lambda1": lambda1, "lambda2": lambda2, "weights": weights, "blocks": blocks}
+
+
+def _checked_settings(
     classes: Classes,
     lambda1: Any,
     lambda2: Any,
@@ -76,6 +111,7 @@ def checked_settings(
     screening: str = "fast",
     truncate: Any = 1e-5,
     blocks: Any = None,
+    standardize: Any = False,
     **unknown: Any,
 ) -> Settings:
     """Check a fit's arguments."""
@@ -102,6 +138,7 @@ def checked_settings(
         screening,
         float(truncate),
         None if blocks is None else checked_labels(blocks, classes.features, "blocks"),
+        checked_flag("standardize", standardize),
     )
 
 

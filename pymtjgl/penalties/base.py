@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .._base.archive import stored
 from .._base.arrays import Array
 
 
@@ -31,6 +32,9 @@ class Penalty(ABC):
 
     fuses = False
     """Whether g is zero on equal values. Its λ2 then acts on the diagonal too."""
+
+    def __init_subclass__(cls) -> None:
+        stored(cls)
 
     @property
     def name(self) -> str:

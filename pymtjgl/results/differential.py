@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .base import LikeAList
+from .base import Result
 from .network import Network
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DifferentialNetwork(LikeAList):
+class DifferentialNetwork(Result):
     """An estimate of Θ_2 - Θ_1.
 
     Attributes

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .base import LikeAList
+from .base import Result
 from .fit import Fit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class EdgeStability(LikeAList):
+class EdgeStability(Result):
     """The outcome of `edge_stability`.
 
     Attributes

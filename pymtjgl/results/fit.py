@@ -10,12 +10,11 @@ import pandas as pd
 from .._base.arrays import Array
 from .._base.errors import ConvergenceWarning
 from ..inputs.settings import Settings
-from .base import LikeAList
 from .network import Network
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Network, LikeAList):
+class Fit(Network):
     """Estimated precision matrices, with how they were reached.
 
     Attributes
@@ -58,6 +57,12 @@ class Fit(Network, LikeAList):
         """Each class's diagonal entries for the features with no edge; None if there are none, as in R."""
         alone = ~self.connected
         return [pd.Series(row[alone], self.features[alone]) for row in self.diagonal] if alone.any() else None
+
+    def refit(self, Y: Any) -> "Fit":
+        """The unshrunk estimate: each class's maximum likelihood on its edges in this fit."""
+        from ..core.refit import refit
+
+        return refit(self, Y)
 
     def _criterion(self, cost_of_an_edge: Any) -> float:
         return float((self.sizes * self.loss + cost_of_an_edge * np.count_nonzero(self.values, axis=1)).sum())

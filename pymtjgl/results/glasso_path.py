@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from .._base.arrays import Array
-from .base import LikeAList
+from .base import Result
 from .fit import Fit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlassoPath(LikeAList):
+class GlassoPath(Result):
     """Graphical lasso fits on the correlation scale. Every path follows the ascending `penaltieslist`.
 
     Attributes

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from .._base.arrays import Array
-from .base import LikeAList
+from .base import Result
 
 
 @dataclass(frozen=True, eq=False)
-class Iterates(LikeAList):
+class Iterates(Result):
     """Where R's iteration stopped: dense `theta`, sparse `Z`, and `diff` = Σ |theta - Z|."""
 
     theta: list[Array]

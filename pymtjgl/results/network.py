@@ -1,7 +1,7 @@
 """K symmetric matrices over the same features, stored sparse, and the ways to read them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -14,10 +14,11 @@ from .._base.errors import InputError, listing
 from .._base.graphs import component_labels, groups
 from ..inputs.classes import labelled_tables
 from ..inputs.tables import square_matrix
+from .base import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Network:
+class Network(Result):
     """One precision matrix per class. An edge is an off-diagonal entry that is not zero.
 
     Attributes
@@ -29,6 +30,8 @@ class Network:
         Positions a < b of the pairs that are an edge in some class, sorted.
     values : (K, E) array
         Each class's entry at those pairs.
+    measured : (K, p) array of bool, or None
+        Which features each class has, if some class lacks any.
     """
 
     classes: tuple[str, ...]
@@ -36,6 +39,7 @@ class Network:
     diagonal: Array
     pairs: Array
     values: Array
+    measured: Array | None = field(default=None, kw_only=True)
 
     @cached_property
     def connected(self) -> Array:
@@ -183,11 +187,10 @@ class Network:
         diagonal[:, moved] = self.diagonal
         return Network(self.classes, features, diagonal, *sorted_pairs(moved[self.pairs], self.values))
 
-    def plot(self, ax: Any = None, **options: Any) -> Any:
-        """Draw all classes in one picture; see `pymtjgl.plots.network`."""
-        from ..plots import network
-
-        return network(self, ax=ax, **options)
+    @property
+    def table(self) -> pd.DataFrame:
+        """The same as `edges()`."""
+        return self.edges()
 
     def _lines(self) -> list[str]:
         table = self.summary()

@@ -7,7 +7,7 @@ import pandas as pd
 
 from .._base.arrays import Array
 from .._base.checks import check_choice
-from .base import LikeAList
+from .base import Result
 from .partitions import Tree
 
 CALIBRATIONS = ("robust", "jump")
@@ -17,7 +17,7 @@ LEVEL = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Jump(LikeAList):
+class Jump(Result):
     """The calibration by dimension jump.
 
     Attributes
@@ -36,7 +36,7 @@ class Jump(LikeAList):
 
 
 @dataclass(frozen=True, eq=False)
-class Regression(LikeAList):
+class Regression(Result):
     """The calibration by robust regression.
 
     Attributes
@@ -62,7 +62,7 @@ class Regression(LikeAList):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PartitionChoice(LikeAList):
+class PartitionChoice(Result):
     """The partitions that the two calibrations select, and how.
 
     Attributes

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from .._base.arrays import Array
+from .base import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PartitionStability:
+class PartitionStability(Result):
     """The partitions of the subsamples, and their adjusted Rand indices.
 
     Attributes

@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from .._base.archive import stored
 from .._base.arrays import Array
 from .._base.graphs import component_labels
-from .base import LikeAList
+from .base import Result
 
 TIE = 1e-12
 """Correlations this close differ by rounding alone, which depends on the order of the rows."""
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Tree(Sequence):
     """A spanning tree, read as its distinct partitions from fine to coarse, each labelled from 0."""
@@ -42,6 +44,7 @@ class Tree(Sequence):
         return component_labels(len(self.strengths) + 1, *self.pairs[:, : self.cuts[at]])
 
 
+@stored
 @dataclass(frozen=True, eq=False)
 class Partitions(Sequence):
     """A tree's partitions from coarse to fine, labelled from 1. Each is built when it is asked for."""
@@ -60,7 +63,7 @@ class Partitions(Sequence):
 
 
 @dataclass(frozen=True, eq=False)
-class ThresholdPath(LikeAList):
+class ThresholdPath(Result):
     """`partitionList[i]` labels the components of the pairs whose |r| exceeds `lambdaPath[i]`."""
 
     partitionList: Partitions
@@ -68,7 +71,7 @@ class ThresholdPath(LikeAList):
 
 
 @dataclass(frozen=True, eq=False)
-class Likelihood(LikeAList):
+class Likelihood(Result):
     """A partition's `loglike`, its number of free covariances `df`, and its `labels`, from 1."""
 
     loglike: float

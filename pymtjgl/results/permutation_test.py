@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .base import LikeAList
+from .base import Result
 from .fit import Fit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PermutationTest(LikeAList):
+class PermutationTest(Result):
     """The outcome of `permutation_test`.
 
     Attributes

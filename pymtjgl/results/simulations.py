@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from .._base.archive import stored
 from .._base.arrays import Array
 from .._base.checks import check_count
-from .base import LikeAList
+from .base import Result
 from .network import Network
 
 
+@stored
 class Simulation(NamedTuple):
     """Samples, and the precision matrices that they were drawn from."""
 
@@ -20,7 +22,7 @@ class Simulation(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class BlockNetwork(LikeAList):
+class BlockNetwork(Result):
     """The adjacency matrix `A`, the correlations `C`, the partial correlations `PCor`, and the `labels`."""
 
     A: pd.DataFrame

@@ -50,7 +50,7 @@ def test_version_1_still_opens():
 
 def test_other_files_are_refused(tmp_path):
     path = tmp_path / "fit.npz"
-    np.savez(path, pymtjgl=np.frombuffer(json.dumps({"version": 2}).encode(), np.uint8))
+    np.savez(path, pymtjgl=np.frombuffer(json.dumps({"version": 3}).encode(), np.uint8))
     with pytest.raises(InputError, match="later release"):
         load(path)
     np.savez(path, pymtjgl=np.array([{}], object))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .._base.arrays import Array
-from .problem import Problem, Solution
+from .problem import Problem, Solution, Stop
 
 
 def admm(
@@ -33,7 +33,8 @@ def admm(
         rho *= rho_increment
         iters += 1
         tick()
-    return Solution(z, w, problem.certificate(z, w), iters), theta
+    stop = Stop.MAXITER if movement > tol else Stop.SMALL_CHANGE
+    return Solution.of("ADMM", z, w, problem.certificate(z, w), iters, stop), theta
 
 
 def _likelihood_step(problem: Problem, near: Array, rho: float) -> Array:

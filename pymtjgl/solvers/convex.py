@@ -15,7 +15,7 @@ def solve_convex(
 ) -> Solution:
     layout = problem.layout
     blank = np.zeros_like(problem.covariance)
-    z, w, certificate, iters = Solution(blank, blank.copy(), np.full(layout.count, np.inf), 0)
+    z, w, certificate, iters = blank, blank.copy(), np.full(layout.count, np.inf), 0
     estimate = warm
     with suppress(Stuck):
         descent = Descent(problem, warm, caution, tick)
@@ -24,7 +24,7 @@ def solve_convex(
             descent.descend(target / 4, min(until, maxiter))
             newton_is_next = descent.point.support.size <= unknowns * layout.count
             if descent.point.residual <= target / 4 or newton_is_next or until >= maxiter:
-                z, w, certificate, iters = descent.run(target, min(until, maxiter))
+                z, w, certificate, iters, *_ = descent.run(target, min(until, maxiter))
                 if certificate.max() <= target or newton_is_next or until >= maxiter:
                     break
         estimate = descent.point.theta.astype(float)
@@ -34,4 +34,9 @@ def solve_convex(
         one = newton(problem.block(at), start, target, maxiter - spent, tick)
         layout.by_block(z)[:, at], layout.by_block(w)[:, at] = one.z, one.w
         certificate[at], iters = one.certificate[0], max(iters, spent + one.iters)
-    return Solution(z, w, certificate, iters)
+    return Solution.of("dual L-BFGS", z, w, certificate, iters).judged(target)
+
+
+def minimise(problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Tick) -> Solution:
+    """Solve each block of a convex problem until its certificate is at most `target`."""
+    return solve_convex(problem, warm, 1, target, maxiter, tick)

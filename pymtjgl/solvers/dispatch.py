@@ -4,9 +4,35 @@ import numpy as np
 
 from .._base.arrays import Array
 from .._base.errors import NoMinimiserError
+from ..inputs.settings import Settings
+from .admm import admm
 from .convex import solve_convex
 from .majorise_minimise import majorise_minimise
-from .problem import Problem, Solution, Tick
+from .problem import Problem, Solution, Stop, Tick
+
+TRUNCATION_MARGIN = 0.9
+"""The default solver aims this far below the target, since truncation then adds to the certificate."""
+
+
+def solve_blocks(problem: Problem, settings: Settings, warm: Array | None, tick: Tick) -> Solution:
+    """Solve every block by the solver that the settings name. A block with no minimiser says so in `stop`."""
+    if settings.solver == "admm":
+        solution = admm(problem, warm, settings.rho, settings.tol, settings.maxiter, tick)[0]
+        return solution.judged(settings.target)
+    try:
+        z, w, certificate, iters, *_ = solve(
+            problem, warm, settings.rho, TRUNCATION_MARGIN * settings.target, settings.maxiter, tick
+        )
+        return Solution.of("dual L-BFGS", z, w, certificate, iters).judged(settings.target)
+    except NoMinimiserError:
+        layout = problem.layout
+        if layout.count == 1:
+            z = np.zeros_like(problem.covariance) + layout.on_diagonal
+            return Solution.of("dual L-BFGS", z, z, np.full(1, np.inf), 0, Stop.NO_MINIMISER)
+    starts = [None if warm is None else layout.by_block(warm)[:, at] for at in range(layout.count)]
+    parts = [solve_blocks(problem.block(at), settings, start, tick) for at, start in enumerate(starts)]
+    z, w, certificate, counts = (np.hstack([part[field] for part in parts]) for field in range(4))
+    return Solution.of("dual L-BFGS", z, w, certificate, counts, [part.stop[0] for part in parts])
 
 
 def solve(

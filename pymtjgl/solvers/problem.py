@@ -1,8 +1,10 @@
 """A batch of independent blocks, and the certificate that says how close a point is to its optimum."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from enum import StrEnum
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +13,9 @@ from .._base.linalg import Triangles
 from ..penalties.base import Penalty
 
 Tick = Callable[[], object]
+
+NEGLIGIBLE_PART = 1e-3
+"""A feature is not blamed for a divergence in which its part is this much smaller than the largest."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,23 @@ class Problem:
         costs = (self.weights * self.covariance * far).sum(0) + self.penalty.value(far, self.lam1, self.lam2)
         return bool(costs @ (2 - self.layout.on_diagonal) < 0 and np.isfinite(self.layout.log_det(z)).all())
 
+    def certificate_after(self, z: Array, certificate: Array, changed: Array) -> Array:
+        """The certificates of `changed`, such as a truncated z, from z's own: the triangle inequality."""
+        layout = self.layout
+        scale = layout.outer(self.units / self.units.max(1, keepdims=True)) * np.sqrt(2 - layout.on_diagonal)
+        size, change, new_size = (
+            np.sqrt(layout.by_block(np.square(packed * scale).sum(0)).sum(-1))
+            for packed in (z, z - changed, changed)
+        )
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(change > 0, (certificate * size + change) / new_size, certificate)
+
+    def features_at_fault(self, z: Array, block: int) -> Array:
+        """Positions in a block with no minimiser, by their part in the direction z, largest first."""
+        part = self.layout.diagonal(z)[:, block].max(0) * (self.units[block] > 0)
+        order = np.argsort(-part, kind="stable")
+        return order[(part[order] >= NEGLIGIBLE_PART * part.max()) & (self.units[block, order] > 0)]
+
     def certificate(self, z: Array, w: Array) -> Array:
         """For each block, a bound on ‖Z - optimum‖ / ‖Z‖ in the user's units, given a pair from `split`.
 
@@ -94,11 +116,59 @@ class Problem:
         return np.where(valid, bound, np.inf)
 
 
+class Stop(StrEnum):
+    """Why the work on a block ended."""
+
+    CONVERGED = "converged"
+    MAXITER = "maxiter"
+    ROUNDING = "rounding"
+    """Double precision allows no more progress."""
+    NO_MINIMISER = "no minimiser"
+    SMALL_CHANGE = "small change"
+    """R's rule stopped ADMM before the certificate met its target."""
+
+
 class Solution(NamedTuple):
-    """Where a solver stopped."""
+    """Where a solver stopped, on each block of a problem."""
 
     z: Array
+    """The estimate. On a block with no minimiser, a direction along which the estimate grows."""
     w: Array
     certificate: Array
     """One per block."""
     iters: int
+    """The most iterations that any block took."""
+    iterations: Mapping[str, Array] = MappingProxyType({})
+    """For each method, in the order in which they ran, the iterations that it took on each block."""
+    stop: tuple[Stop, ...] = ()
+    """One per block."""
+
+    @staticmethod
+    def of(
+        method: str, z: Array, w: Array, certificate: Array, iterations: Any, stop: Any = Stop.MAXITER
+    ) -> "Solution":
+        """One method's result. `iterations` and `stop` are given once, or for each block."""
+        counts = np.zeros(len(certificate), int) + iterations
+        stops = (stop,) * len(certificate) if isinstance(stop, Stop) else tuple(stop)
+        return Solution(z, w, certificate, int(counts.max()), {method: counts}, stops)
+
+    def after(self, earlier: "Solution") -> "Solution":
+        """This solution, with the work of an earlier one on the same blocks added to its record."""
+        iterations = dict(earlier.iterations)
+        for method, counts in self.iterations.items():
+            iterations[method] = iterations.get(method, 0) + counts
+        return self._replace(iters=int(np.max(sum(iterations.values()))), iterations=iterations)
+
+    def judged(self, target: float) -> "Solution":
+        """This solution, with each block whose certificate meets `target` marked as converged."""
+        met = (self.certificate <= target).tolist()
+        return self._replace(stop=tuple(Stop.CONVERGED if ok else stop for ok, stop in zip(met, self.stop)))
+
+    @property
+    def iters_by_block(self) -> Array:
+        """Each block's iterations, over all methods."""
+        return sum(self.iterations.values(), np.zeros(len(self.certificate), int))
+
+    def methods(self, blocks: Any = slice(None)) -> tuple[str, ...]:
+        """The methods that iterated on any of these blocks."""
+        return tuple(method for method, counts in self.iterations.items() if counts[blocks].any())

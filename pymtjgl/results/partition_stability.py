@@ -22,6 +22,8 @@ class PartitionStability(Result):
         The index of each subsample's partition with `partition`, and of each two subsamples.
     constant_columns, failed : int
         How often a draw made a column constant, and how many draws gave no partition and were left out.
+    notes : tuple of str
+        Which rows were kept together, if any.
     """
 
     partition: pd.Series
@@ -30,9 +32,16 @@ class PartitionStability(Result):
     between: Array
     constant_columns: int
     failed: int
+    notes: tuple[str, ...] = ()
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row per subsample: its number of `blocks`, and its index `with_full`."""
+        return pd.DataFrame({"blocks": self.labels.nunique(), "with_full": self.with_full})
 
     def __repr__(self) -> str:
-        return (
+        summary = (
             f"Mean adjusted Rand index over {len(self.with_full)} subsamples: {self.between.mean():.3f} "
             f"with each other, {self.with_full.mean():.3f} with the partition of all samples"
         )
+        return "\n".join([summary, *self.notes])

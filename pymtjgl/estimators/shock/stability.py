@@ -12,6 +12,7 @@ from ..._base.checks import check_choice, check_count, check_number
 from ..._base.errors import InputError
 from ..._base.parallel import parallel_map
 from ...inputs.classes import Classes
+from ...inputs.resampling import Draw, drawn, generator, resampler
 from ...inputs.settings import checked_labels
 from ...inputs.single import varying_classes
 from ...results.partition_choice import CALIBRATIONS
@@ -57,6 +58,7 @@ def partition_stability(
     subsamples: int = 50,
     *,
     calibration: str = "robust",
+    subjects: Any = None,
     seed: int | None = 0,
     n_jobs: int | None = None,
 ) -> PartitionStability:
@@ -69,6 +71,8 @@ def partition_stability(
         The share of each class that a subsample keeps; from 1 up, its number of samples.
     subsamples : int
     calibration : {"robust", "jump"}
+    subjects : optional
+        As for `permutation_test`. A subsample then keeps or drops whole subjects.
     seed : int, optional
     n_jobs : int, optional
 
@@ -79,14 +83,13 @@ def partition_stability(
     check_choice("calibration", calibration, CALIBRATIONS)
     check_number("size", size)
     classes, count = varying_classes(Y), check_count("subsamples", subsamples, 2)
-    classes.samples("subsampling")
+    sampler = resampler(classes, subjects, Y, "subsampling")
     kept = [round(size * n) if size < 1 else check_count("size", size) for n in classes.sizes]
     for name, n, m in zip(classes.names, classes.sizes, kept):
         if not 3 <= m < n:
             raise InputError(f"size={size} keeps {m} of the {n} samples of class {name!r}: keep 3 to {n - 1}")
     partition = select(classes).partition(calibration)
-    rng = np.random.default_rng(seed)
-    draws = [[rng.choice(n, m, replace=False) for n, m in zip(classes.sizes, kept)] for _ in range(count)]
+    draws = sampler.subsamples(count, generator(seed), kept / classes.sizes)
     results = parallel_map(
         _partition, (classes, calibration), draws, n_jobs=n_jobs, description="Subsampling"
     )
@@ -106,13 +109,14 @@ def partition_stability(
         np.array([_rand(a, b) for a, b in combinations(found, 2)]),
         sum(constant for _, constant in results),
         count - len(found),
+        sampler.notes,
     )
 
 
-def _partition(shared: tuple[Classes, str], rows: list[Array]) -> tuple[Array | str, int]:
+def _partition(shared: tuple[Classes, str], rows: Draw) -> tuple[Array | str, int]:
     """A subsample's labels, or why it has none, and how many columns it made constant."""
     classes, calibration = shared
-    subsample, constant = classes.resampled([x[chosen] for x, chosen in zip(classes.values, rows)])
+    subsample, constant = drawn(classes, rows)
     try:
         return select(subsample).partition(calibration).to_numpy(), constant
     except InputError as error:

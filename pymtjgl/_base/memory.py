@@ -1,13 +1,64 @@
 """How much memory this process can still use."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
 from .errors import TooLargeError
+
+CGROUPS = Path("/sys/fs/cgroup")
+MEMBERSHIP = Path("/proc/self/cgroup")
 
 
 def available_memory() -> int:
-    """Bytes that this process can still allocate."""
+    """Bytes that this process can still allocate: the least that the machine, ulimit and cgroups allow."""
     import psutil
 
-    return int(psutil.virtual_memory().available)
+    return max(0, min([psutil.virtual_memory().available, *_under_ulimit(), *_under_cgroups()]))
+
+
+def resident_memory() -> int:
+    """Bytes that this process holds."""
+    import psutil
+
+    return int(psutil.Process().memory_info().rss)
+
+
+def _under_ulimit() -> Iterator[int]:
+    if sys.platform == "linux":  # Other systems do not enforce these limits.
+        import resource
+
+        import psutil
+
+        used = psutil.Process().memory_info()
+        for kind, taken in [(resource.RLIMIT_AS, used.vms), (resource.RLIMIT_DATA, used.data)]:
+            if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+                yield limit - taken
+
+
+def _under_cgroups() -> Iterator[int]:
+    """What is left in this process's cgroup and in each one above it, as Docker and SLURM set them."""
+    for line in MEMBERSHIP.read_text().splitlines() if MEMBERSHIP.exists() else ():
+        _, controllers, path = line.split(":", 2)
+        if not controllers:
+            root, files, prefix = CGROUPS, ("memory.max", "memory.current"), ""
+        elif "memory" in controllers.split(","):
+            root, files = CGROUPS / "memory", ("memory.limit_in_bytes", "memory.usage_in_bytes")
+            prefix = "total_"
+        else:
+            continue
+        own = Path(path.lstrip("/"))
+        for folder in (root / part for part in (own, *own.parents)):
+            with suppress(OSError, ValueError):  # The level is not visible, or its limit is "max".
+                limit, used = (int((folder / file).read_text()) for file in files)
+                counts = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                # Cached files count as used, but are given up on demand.
+                yield (
+                    limit
+                    - used
+                    + sum(int(counts.get(f"{prefix}{kind}_file", 0)) for kind in ("active", "inactive"))
+                )
 
 
 def check_room(p: int, bytes_per_entry: int, alternative: str = "") -> None:

@@ -1,87 +1,81 @@
-"""The one map through which every run of many fits goes."""
+"""The one map through which every long run of independent tasks goes."""
 
-import os
-import pickle
-import tempfile
+import multiprocessing
+from collections import deque
 from collections.abc import Callable, Sequence
-from functools import cache
-from pathlib import Path
+from contextlib import nullcontext
+from functools import partial
 from typing import Any, TypeVar
 
+from .checkpoints import Checkpoint, Folder
 from .checks import check_count
 from .errors import InputError
+from .progress import progress
+from .workers import Finish, one_blas_thread, run_task, share_out
+
+__all__ = ["Folder", "parallel_map"]
 
 Task = TypeVar("Task")
-Result = TypeVar("Result")
-Folder = str | os.PathLike[str] | None
+Outcome = TypeVar("Outcome")
 
 
 def parallel_map(
-    function: Callable[[Any, Task], Result],
+    function: Callable[[Any, Task], Outcome],
     shared: Any,
     tasks: Sequence[Task],
     *,
     n_jobs: int | None = None,
     checkpoint: Folder = None,
     description: str = "Fitting",
-) -> list[Result]:
-    """`[function(shared, task) for task in tasks]`, on joblib's active backend.
+) -> list[Outcome]:
+    """`[function(shared, task) for task in tasks]`, with the same outcomes for any number of workers.
 
-    Results are saved in the `checkpoint` folder as they arrive, under a hash of the function, `shared`,
-    the task and this package's source. So a rerun finds only results that it would compute again.
+    With `n_jobs`, or inside `joblib.parallel_config`, the tasks run on joblib's active backend. Otherwise
+    they start here, and the other cores join in if the job proves long. Outcomes are kept in the
+    `checkpoint` folder as they arrive, so they must be of the kinds that an archive holds.
     """
-    import joblib
-    from tqdm import tqdm
-
-    if n_jobs is not None and check_count("n_jobs", n_jobs, -1) == 0:
+    if n_jobs is not None and (n_jobs := check_count("n_jobs", n_jobs, -(2**16))) == 0:
         raise InputError("n_jobs must be a number of workers, or -1 for all cores")
-    results: dict[int, Result] = {}
-    files: list[Path] = []
-    if checkpoint is not None:
-        run = joblib.hash((function.__module__, function.__qualname__, shared, _source_hash()))
-        folder = Path(checkpoint, run)
-        folder.mkdir(parents=True, exist_ok=True)
-        files = [folder / f"{joblib.hash(task)}.pickle" for task in tasks]
-        results = {at: pickle.loads(file.read_bytes()) for at, file in enumerate(files) if file.exists()}
-    calls = [
-        joblib.delayed(_run)(function, shared, task, at) for at, task in enumerate(tasks) if at not in results
-    ]
-    workers = joblib.Parallel(n_jobs and int(n_jobs), return_as="generator_unordered", batch_size=1)
-    with tqdm(
-        desc=description, total=len(tasks), initial=len(results), disable=None, delay=2, leave=False
-    ) as bar:
-        for at, result in workers(calls):
-            results[at] = result
-            if files:
-                _write_whole(files[at], pickle.dumps(result))
-            bar.update()
-    return [results[at] for at in range(len(tasks))]
+    saved = None if checkpoint is None else Checkpoint(checkpoint, function, shared, tasks)
+    outcomes = {} if saved is None else saved.read()
+    waiting = deque((at, task) for at, task in enumerate(tasks) if at not in outcomes)
+    # Rounding depends on the number of BLAS threads, so tasks that may run side by side always get one.
+    threads = one_blas_thread() if len(tasks) > 1 else nullcontext()
+    with progress(description, len(tasks), len(outcomes)) as advance, threads:
+
+        def finish(at: int, outcome: Any) -> None:
+            if saved is not None:
+                saved.write(at, outcome)
+            outcomes[at] = outcome
+            advance()
+
+        if len(waiting) <= 1 or n_jobs == 1:
+            for at, task in waiting:
+                finish(at, function(shared, task))
+        elif n_jobs is None and not _is_configured():
+            share_out(partial(function, shared), waiting, finish)
+        else:
+            _on_joblib(partial(function, shared), list(waiting), finish, n_jobs)
+    return [outcomes[at] for at in range(len(tasks))]
 
 
-def _run(function: Callable[[Any, Task], Result], shared: Any, task: Task, at: int) -> tuple[int, Result]:
-    # One BLAS thread, even with one worker: rounding, and so the result, then never depends on their number.
-    with _thread_pools().limit(limits=1):
-        return at, function(shared, task)
+def _is_configured() -> bool:
+    """Whether the caller has set up joblib, or is itself one worker among several."""
+    from joblib.parallel import get_active_backend
+
+    backend, n_jobs = get_active_backend()
+    return n_jobs is not None or bool(backend.nesting_level) or multiprocessing.parent_process() is not None
 
 
-@cache
-def _thread_pools() -> Any:
-    import scipy.linalg  # noqa: F401  (its BLAS must be loaded before it can be found)
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
-@cache
-def _source_hash() -> str:
+def _on_joblib(call: Callable[[Any], Any], waiting: list[Any], finish: Finish, n_jobs: int | None) -> None:
     import joblib
 
-    return joblib.hash([file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py"))])
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".partial", delete=False) as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(file.name, path)
+    streams = joblib.parallel.get_active_backend()[0].supports_return_generator
+    # A backend that returns nothing until the end gets a few tasks per worker at a time.
+    step = len(waiting) if streams else 4 * joblib.effective_n_jobs(n_jobs)
+    with joblib.Parallel(
+        n_jobs, return_as="generator_unordered" if streams else "list", batch_size=1
+    ) as pool:
+        for start in range(0, len(waiting), step):
+            for pair in pool(joblib.delayed(run_task)(call, *one) for one in waiting[start : start + step]):
+                finish(*pair)

@@ -24,7 +24,8 @@ from .inference.stability import edge_stability
 from .inputs.classes import Covariances
 from .inputs.prepare import prepare
 from .io.classes import read_classes
-from .io.exports import to_networkx, write_edges, write_graphml
+from .io.exports import write_edges
+from .io.graphs import to_networkx, write_graphml
 from .io.r_fits import read_jgl, write_rds
 from .io.storage import load, save
 from .penalties.base import Penalty, soft_threshold

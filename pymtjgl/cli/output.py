@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from .._base.errors import InputError, listing
-from ..io.exports import write_edges, write_graphml, write_table
+from ..io.exports import write_edges, write_table
+from ..io.graphs import write_graphml
 from ..io.storage import save
 from ..report.page import write_report
 from ..results.fit import Fit

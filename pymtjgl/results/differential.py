@@ -6,8 +6,27 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from .._base.arrays import Array
+from .._base.errors import InputError
 from .base import Result
 from .network import Network
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Difference(Network):
+    """A difference of two precision matrices, which has no partial correlations."""
+
+    @property
+    def edge_correlations(self) -> Array:  # type: ignore[override]
+        raise InputError("a difference of precision matrices has no partial correlations: use its `delta`")
+
+    @property
+    def edge_weights(self) -> Array:
+        """(1, E) differences."""
+        return self.values
+
+    def _quantities(self) -> dict[str, Array]:
+        return {"theta": self.values}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +66,11 @@ class DifferentialNetwork(Result):
         values = self.network.values[0]
         order = np.argsort(-np.abs(values), kind="stable")
         return self.network.pair_table(order, {"delta": values[order]})
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The same as `edges()`."""
+        return self.edges()
 
     def __repr__(self) -> str:
         return (

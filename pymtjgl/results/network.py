@@ -53,7 +53,7 @@ class Network(Result):
 
     @cached_property
     def theta(self) -> list[pd.DataFrame]:
-        """Each class's matrix, dense and labelled. It is built when first asked for."""
+        """Each class's matrix, dense and labelled, with NaN for features that the class did not measure."""
         return self._frames(self.values, self.diagonal, self._shown())
 
     def _shown(self) -> Array:
@@ -61,12 +61,14 @@ class Network(Result):
 
     def _frames(self, values: Array, diagonal: Array, shown: Array) -> list[pd.DataFrame]:
         names = self.features[shown]
-        return [
-            pd.DataFrame(m, names, names, copy=False) for m in _dense(self.pairs, values, diagonal, shown)
-        ]
+        matrices = _dense(self.pairs, values, diagonal, shown)
+        if self.measured is not None:
+            has = self.measured[:, shown]
+            matrices[~(has[:, :, None] & has[:, None])] = np.nan
+        return [pd.DataFrame(matrix, names, names, copy=False) for matrix in matrices]
 
     def to_numpy(self) -> Array:
-        """The dense (K, p, p) matrices, over all features."""
+        """The dense (K, p, p) matrices, over all features. One that a class lacks is unconnected there."""
         return _dense(self.pairs, self.values, self.diagonal, np.arange(len(self.features)))
 
     def dense_blocks(self, blocks: list[Array]) -> Iterator[Array]:
@@ -93,6 +95,38 @@ class Network(Result):
             scale = np.sqrt(self.diagonal)
             return 0.0 - self.values / scale[:, self.pairs[0]] / scale[:, self.pairs[1]]
 
+    @property
+    def edge_weights(self) -> Array:
+        """(K, E) signed sizes by which edges are drawn and ranked: their partial correlations."""
+        return self.edge_correlations
+
+    @cached_property
+    def pair_measured(self) -> Array:
+        """(K, E): whether each class measured both features of each pair."""
+        if self.measured is None:
+            return np.ones(self.values.shape, bool)
+        return self.measured[:, self.pairs[0]] & self.measured[:, self.pairs[1]]
+
+    def _quantities(self) -> dict[str, Array]:
+        return {"theta": self.values, "partial_correlation": self.edge_correlations}
+
+    def class_columns(self) -> dict[str, Array]:
+        """`theta_<class>` and `partial_correlation_<class>` of each pair; NaN where it was not measured."""
+        return {
+            f"{quantity}_{name}": row
+            for quantity, values in self._quantities().items()
+            for name, row in zip(self.classes, np.where(self.pair_measured, values, np.nan))
+        }
+
+    def tested_columns(self, test: Any) -> dict[str, Array]:
+        """`p_fdr` and `p_fwer` of each pair, from `permutation_test`; 1 for a pair that it omits."""
+        a, b = (self.features.get_indexer(test.table[side]) for side in ("feature1", "feature2"))
+        keys = np.minimum(a, b).astype(np.int64) * len(self.features) + np.maximum(a, b)
+        listed = test.table[["p_fdr", "p_fwer"]].set_axis(keys)[keys >= 0]
+        return {
+            name: column.to_numpy() for name, column in listed.reindex(self.pair_keys, fill_value=1.0).items()
+        }
+
     def partial_correlations(self) -> list[pd.DataFrame]:
         """Each class's partial correlations, over the same features as `theta`."""
         return self._frames(self.edge_correlations, np.ones_like(self.diagonal), self._shown())
@@ -109,12 +143,8 @@ class Network(Result):
     def edges(self) -> pd.DataFrame:
         """One row per edge and class: `feature1, feature2, class, theta, partial_correlation`."""
         k, at = np.nonzero(self.values)
-        columns = {
-            "class": pd.Index(self.classes)[k],
-            "theta": self.values[k, at],
-            "partial_correlation": self.edge_correlations[k, at],
-        }
-        return self.pair_table(at, columns)
+        columns = {name: values[k, at] for name, values in self._quantities().items()}
+        return self.pair_table(at, {"class": pd.Index(self.classes)[k], **columns})
 
     @cached_property
     def sign_altered(self) -> Array:
@@ -123,30 +153,35 @@ class Network(Result):
 
     @cached_property
     def altered(self) -> Array:
-        """For each pair, whether it is absent from some class or changes sign."""
-        return self.sign_altered | ~self.values.all(0)
+        """For each pair, whether it is absent from some class that measured it, or changes sign."""
+        return self.sign_altered | ((self.values == 0) & self.pair_measured).any(0)
 
-    def altered_edges(self) -> pd.DataFrame:
-        """The edges that are present in some classes only, or change sign, largest change first.
+    def altered_edges(self, test: Any = None) -> pd.DataFrame:
+        """The edges that are estimated in some classes only, or change sign, largest change first.
 
-        `change` is "presence" or "sign", and `difference` is the range of the partial correlations,
-        which follow in one column per class.
+        These are not findings: two halves of one class have them too. `change` is "presence" or "sign",
+        and `difference` is the range of the partial correlations, which follow in one column per class.
+        The last column, `evidence`, says "untested". Given the `test` from `permutation_test`, `p_fdr` and
+        `p_fwer` take its place.
         """
-        spread = np.ptp(self.edge_correlations, axis=0)
+        shown = np.where(self.pair_measured, self.edge_correlations, np.nan)
+        spread = np.fmax.reduce(shown) - np.fmin.reduce(shown)
+        columns = {"change": np.where(self.sign_altered, "sign", "presence"), "difference": spread}
+        columns |= {f"partial_correlation_{name}": row for name, row in zip(self.classes, shown)}
+        columns |= (
+            {"evidence": np.full(len(spread), "untested")} if test is None else self.tested_columns(test)
+        )
         at = np.flatnonzero(self.altered)
         at = at[np.argsort(-spread[at], kind="stable")]
-        columns = {"change": np.where(self.sign_altered[at], "sign", "presence"), "difference": spread[at]}
-        by_class = {
-            f"partial_correlation_{k}": row[at] for k, row in zip(self.classes, self.edge_correlations)
-        }
-        return self.pair_table(at, columns | by_class)
+        return self.pair_table(at, {name: column[at] for name, column in columns.items()})
 
     def degrees(self) -> pd.DataFrame:
-        """Each feature's number of edges, one column per class."""
+        """Each feature's number of edges, one column per class; NaN where it was not measured."""
         counts = [
             np.bincount(self.pairs[:, row != 0].ravel(), minlength=len(self.features)) for row in self.values
         ]
-        return pd.DataFrame(np.transpose(counts), self.features, list(self.classes))
+        table = pd.DataFrame(np.transpose(counts), self.features, list(self.classes))
+        return table if self.measured is None else table.where(self.measured.T)
 
     def components(self) -> list[list[Array]]:
         """For each class, the feature positions in each connected component of two or more."""
@@ -155,11 +190,12 @@ class Network(Result):
 
     def summary(self) -> pd.DataFrame:
         """One row per class: edges, density, largest degree, subnetworks, and off-diagonal L1 norm."""
-        p, edges = len(self.features), np.count_nonzero(self.values, axis=1)
+        p = len(self.features) if self.measured is None else self.measured.sum(1)
+        edges = np.count_nonzero(self.values, axis=1)
         columns = {
             "edges": edges,
-            "density": edges / max(p * (p - 1) // 2, 1),
-            "max_degree": self.degrees().to_numpy().max(0, initial=0),
+            "density": edges / np.maximum(p * (p - 1) // 2, 1),
+            "max_degree": self.degrees().fillna(0).to_numpy(int).max(0, initial=0),
             "subnetworks": [len(found) for found in self.components()],
             "l1_norm": 2 * np.abs(self.values).sum(1),
         }
@@ -185,7 +221,12 @@ class Network(Result):
             raise InputError(f"{what} has features that the others lack: {listing(self.features[moved < 0])}")
         diagonal = np.zeros((len(self.classes), len(features)))
         diagonal[:, moved] = self.diagonal
-        return Network(self.classes, features, diagonal, *sorted_pairs(moved[self.pairs], self.values))
+        measured = None
+        if self.measured is not None:
+            measured = np.ones(diagonal.shape, bool)
+            measured[:, moved] = self.measured
+        pairs, values = sorted_pairs(moved[self.pairs], self.values)
+        return Network(self.classes, features, diagonal, pairs, values, measured=measured)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -228,9 +269,15 @@ def sorted_pairs(pairs: Array, values: Array) -> tuple[Array, Array]:
 
 
 def as_network(theta: Any, what: str = "theta", features: pd.Index | None = None) -> Network:
-    """A fit as it is, or a list or dict of symmetric matrices. Unlabelled ones take `features` as names."""
-    if isinstance(theta, Network):
-        return theta
+    """A fit, the fit in another result, or symmetric matrices. Unlabelled ones take `features` as names."""
+    held = (
+        [getattr(theta, name, None) for name in ("best", "fit", "network")]
+        if isinstance(theta, Result)
+        else []
+    )
+    for one in (theta, *held):
+        if isinstance(one, Network):
+            return one
     tables, names = labelled_tables(theta, what)
     if features is not None and all(table.columns is None for table in tables.values()):
         names = features

@@ -12,7 +12,7 @@ from ..._base.errors import ConvergenceWarning, InputError, NoMinimiserError, To
 from ..._base.memory import check_room
 from ...inputs.classes import Classes, as_classes
 from ...inputs.single import varying_classes
-from ...results.differential import DifferentialNetwork
+from ...results.differential import Difference, DifferentialNetwork
 from ...results.network import Network, sorted_pairs
 from .simplex import Simplex, infeasible_below
 
@@ -130,7 +130,9 @@ def _network(classes: Classes, simplex: Simplex) -> Network:
     own, diagonal = pairs[0] == pairs[1], np.zeros((1, simplex.p))
     diagonal[0, pairs[0, own]] = values[own]
     name = " - ".join(classes.names[::-1])
-    return Network((name,), classes.features, diagonal, *sorted_pairs(pairs[:, ~own], values[None, ~own] / 2))
+    return Difference(
+        (name,), classes.features, diagonal, *sorted_pairs(pairs[:, ~own], values[None, ~own] / 2)
+    )
 
 
 def two_classes(Y: Any) -> Classes:

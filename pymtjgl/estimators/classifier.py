@@ -112,10 +112,16 @@ class JointGraphicalLasso(base.ClassifierMixin, base.BaseEstimator):
         return self.classes_[best]
 
     def log_likelihood(self, X: Any, y: Any) -> float:
-        """The mean log density of the samples, each under its own class."""
-        densities, y = self._log_densities(X), validation.column_or_1d(y)
+        """The mean log density of the samples, each under its own class.
+
+        As a scorer it also takes a `Pipeline` that ends in this estimator.
+        """
+        model: Any = self
+        while isinstance(model, optional("sklearn.pipeline", "sklearn").Pipeline):
+            X, model = model[:-1].transform(X) if len(model) > 1 else X, model[-1]
+        densities, y = model._log_densities(X), validation.column_or_1d(y)
         validation.check_consistent_length(densities, y)
-        own = pd.Index(self.classes_).get_indexer(y)
+        own = pd.Index(model.classes_).get_indexer(y)
         if (own < 0).any():
             raise InputError(f"y has classes that were not fitted: {listing(np.unique(y[own < 0]))}")
         return float(densities[np.arange(len(y)), own].mean())

@@ -11,19 +11,26 @@ from ..core.batches import Batch
 from ..core.fit import check_diagonal, fit
 from ..core.warm_start import checked_warm
 from ..inputs.classes import Classes, as_classes
-from ..inputs.settings import Settings, checked_settings
+from ..inputs.settings import Settings, checked_settings, holds_a_model
 from ..results.fit import Fit, warn_unless_converged
 from ..results.iterates import Iterates
 from ..solvers.admm import admm
 
 
+class _Default(str):
+    """R's default for an argument, which can be told from the same text given on purpose."""
+
+
+FUSED, ONE_HALF, EQUAL = map(_Default, ["fused", "1/2", "equal"])
+
+
 def JGL(
     Y: Any,
-    penalty: Any = "fused",
+    penalty: Any = FUSED,
     lambda1: Any = None,
     lambda2: Any = None,
     rho: float | None = None,
-    weights: Any = "equal",
+    weights: Any = EQUAL,
     penalize_diagonal: bool = False,
     maxiter: int = 500,
     tol: float = 1e-5,
@@ -43,7 +50,8 @@ def JGL(
     Y : list, dict or (K, n, p) array of samples-by-features tables, DataFrame.groupby, or Covariances
         A dict's keys name the classes. Labelled columns are matched by name. Each class is centred,
         not scaled.
-    penalty : {"fused", "group", "maximum", "hierarchical"} or Penalty
+    penalty : {"fused", "group", "ordered", "maximum", "hierarchical"} or Penalty
+        A fit or a tuning here stands for its penalty, lambdas and weights.
     lambda1, lambda2 : float or symmetric (p, p) matrix
         Both are required. `lambda1` sets the sparsity, and `lambda2` ties the classes together.
     rho : float, optional
@@ -77,11 +85,11 @@ def JGL(
 
 def mtJGL(
     Y: Any,
-    expo: Any = "1/2",
+    expo: Any = ONE_HALF,
     lambda1: Any = None,
     lambda2: Any = None,
     rho: float | None = None,
-    weights: Any = "equal",
+    weights: Any = EQUAL,
     penalize_diagonal: bool = False,
     maxiter: int = 1000,
     tol: float = 1e-5,
@@ -107,25 +115,41 @@ def mtJGL(
     -------
     Fit
     """
-    return _fit(penalty="group", **locals())
+    return _fit(**locals())
 
 
 def _fit(Y: Any, warm: Any, return_whole_theta: bool, **options: Any) -> Fit:
-    classes = as_classes(Y)
+    classes, options = as_classes(Y), _with_model(options)
     whole = checked_flag("return_whole_theta", return_whole_theta)
     result = fit(classes, checked_settings(classes, **options), checked_warm(warm, classes), progress=True)
     warn_unless_converged(result.certificate, result.iters, result.settings, stacklevel=4)
     return replace(result, whole_theta=whole)
 
 
+def _with_model(options: dict[str, Any]) -> dict[str, Any]:
+    """Move a fit or a tuning to the lambdas' place, and drop the defaults that would override it."""
+    for name in ("penalty", "expo"):
+        if holds_a_model(options.get(name)):
+            if options["lambda1"] is not None:
+                raise InputError("a fit or a tuning brings its own lambdas, so give no others")
+            options = options | {"lambda1": options[name], name: None}
+    if not holds_a_model(options["lambda1"]):
+        return options
+    return {
+        name: value
+        for name, value in options.items()
+        if not (isinstance(value, _Default) or name == "penalize_diagonal" and value is False)
+    }
+
+
 def admm_iters(
     Y: Any,
     lambda1: Any,
     lambda2: Any,
-    penalty: Any = "fused",
+    penalty: Any = FUSED,
     rho: float = 1,
     rho_increment: float = 1,
-    weights: Any = "equal",
+    weights: Any = EQUAL,
     penalize_diagonal: bool = False,
     maxiter: int = 1000,
     tol: float = 1e-5,
@@ -143,7 +167,7 @@ def admm_iters(
         classes,
         lambda1,
         lambda2,
-        penalty="group" if expo is not None and penalty == "fused" else penalty,
+        penalty=None if penalty is FUSED else penalty,
         expo=expo,
         weights=weights,
         penalize_diagonal=penalize_diagonal,
@@ -159,10 +183,10 @@ def admm_iters_unconnected(
     Y: Any,
     lambda1: Any,
     lambda2: Any,
-    penalty: Any = "fused",
+    penalty: Any = FUSED,
     rho: float = 1,
     rho_increment: float = 1,
-    weights: Any = "equal",
+    weights: Any = EQUAL,
     maxiter: int = 1000,
     tol: float = 1e-5,
     warm: Any = None,
@@ -176,7 +200,7 @@ def admm_iters_unconnected(
     classes = as_classes(Y)
     lambdas = [np.diag(lam) if np.ndim(lam) == 1 and np.size(lam) > 1 else lam for lam in (lambda1, lambda2)]
     options = {"weights": weights, "rho": rho, "maxiter": maxiter, "tol": tol, "expo": expo}
-    penalty = "group" if expo is not None and penalty == "fused" else penalty
+    penalty = None if penalty is FUSED else penalty
     settings = checked_settings(
         classes, *lambdas, penalty=penalty, penalize_diagonal=True, solver="admm", **options
     )

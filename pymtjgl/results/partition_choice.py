@@ -34,6 +34,11 @@ class Jump(Result):
     breakpoints: Array
     models: Array
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row per `breakpoint`, with the `model` that is best from there on."""
+        return pd.DataFrame({"breakpoint": self.breakpoints, "model": self.models})
+
 
 @dataclass(frozen=True, eq=False)
 class Regression(Result):
@@ -54,6 +59,12 @@ class Regression(Result):
     slopes: Array
     intercepts: Array
     models: Array
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row per regression: `start, slope, intercept, model`."""
+        columns = {"start": self.starts, "slope": self.slopes, "intercept": self.intercepts}
+        return pd.DataFrame(columns | {"model": self.models})
 
     @property
     def kappa(self) -> float:

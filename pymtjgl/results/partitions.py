@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .._base.archive import stored
 from .._base.arrays import Array
@@ -69,11 +70,28 @@ class ThresholdPath(Result):
     partitionList: Partitions
     lambdaPath: Array
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row per partition: its `threshold`, and its number of `blocks`."""
+        tree = self.partitionList.tree
+        return pd.DataFrame(
+            {"threshold": self.lambdaPath, "blocks": len(tree.strengths) + 1 - tree.cuts[::-1]}
+        )
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Likelihood(Result):
     """A partition's `loglike`, its number of free covariances `df`, and its `labels`, from 1."""
 
     loglike: float
     df: int
     labels: Array
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row per `block`, with its `size`."""
+        blocks, sizes = np.unique(self.labels, return_counts=True)
+        return pd.DataFrame({"block": blocks, "size": sizes})
+
+    def __repr__(self) -> str:
+        return f"Log-likelihood {self.loglike:.6g}, with {len(self.table)} blocks and {self.df} covariances"

@@ -10,7 +10,7 @@ from .._base.archive import stored
 from .._base.arrays import Array
 from .._base.checks import check_count
 from .base import Result
-from .network import Network
+from .network import Network, as_network
 
 
 @stored
@@ -19,6 +19,15 @@ class Simulation(NamedTuple):
 
     Y: list[pd.DataFrame]
     truth: Network
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The true edges."""
+        return self.truth.edges()
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw the true network."""
+        return self.truth.plot(ax, **options)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +38,16 @@ class BlockNetwork(Result):
     C: pd.DataFrame
     PCor: pd.DataFrame
     labels: Array
+
+    @property
+    def network(self) -> Network:
+        """The network whose partial correlations are `PCor`."""
+        return as_network([2 * np.eye(len(self.A)) - self.PCor * self.A])
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Its edges."""
+        return self.network.edges()
 
     def sample(self, n: int, seed: Any = None) -> pd.DataFrame:
         """Draw n Gaussian samples with mean 0 and covariance `C`."""

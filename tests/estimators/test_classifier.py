@@ -43,3 +43,14 @@ def test_searches_prefer_a_network_to_none():
     assert by_likelihood.fit(X, y).best_params_ == {"lambda1": 0.05}
     pipeline = make_pipeline(StandardScaler(), JointGraphicalLasso())
     assert GridSearchCV(pipeline, {"jointgraphicallasso__lambda1": grid}, cv=3).fit(X, y).best_score_ > 0.6
+
+
+def test_the_likelihood_scores_a_pipeline_as_it_does_the_estimator():
+    def scores(model, name):
+        search = GridSearchCV(model, {name: [5.0, 0.05]}, scoring=JointGraphicalLasso.log_likelihood, cv=3)
+        return search.fit(X, y).cv_results_["mean_test_score"]
+
+    pipeline = make_pipeline(StandardScaler(with_std=False), JointGraphicalLasso())
+    expected = scores(JointGraphicalLasso(), "lambda1")
+    np.testing.assert_allclose(scores(pipeline, "jointgraphicallasso__lambda1"), expected, rtol=1e-5)
+    assert expected[1] > expected[0]

@@ -7,13 +7,16 @@ from .._base.checks import check_choice
 from .._base.errors import InputError
 from .base import Penalty, soft_threshold
 from .fused import Fused
+from .ordered import Ordered
 from .power import Power
 from .shared_support import Hierarchical, Maximum
+from .verify import verified
 
-__all__ = ["NAMED", "Fused", "Penalty", "Power", "choose_penalty", "soft_threshold"]
+__all__ = ["NAMED", "Fused", "Penalty", "Power", "choose_penalty", "soft_threshold", "verified"]
 
 NAMED: dict[str, Penalty] = {
     "fused": Fused(),
+    "ordered": Ordered(),
     "group": Power(0.5),
     "maximum": Maximum(),
     "hierarchical": Hierarchical(),

@@ -7,6 +7,11 @@ import numpy as np
 
 from .._base.archive import stored
 from .._base.arrays import Array
+from .._base.errors import InputError
+
+
+class NoProxError(InputError):
+    """The penalty is fitted through its majorants alone."""
 
 
 def soft_threshold(a: Array, threshold: Any) -> Array:
@@ -20,18 +25,21 @@ def length(z: Array) -> Array:
 
 
 class Penalty(ABC):
-    """A penalty's shape. Entries come as (K, m) arrays, and each lambda as m values.
+    """The shape of a penalty. Entries come as (K, m) arrays, and each lambda as m values.
 
-    A convex penalty defines `coupling` and `prox`; one that is not also defines `majorant`.
+    A convex penalty defines `coupling` and `prox`. One that is not convex defines `majorant` too.
     """
 
     degree: float = 1
-    """g(c z) = c**degree · g(z) for c > 0, which lets solvers change units."""
+    """The d for which g(c z) = c**d · g(z) at every c > 0. It is found from `coupling` if it is not given."""
 
     convex = True
 
     fuses = False
     """Whether g is zero on equal values. Its λ2 then acts on the diagonal too."""
+
+    allows_unmeasured = False
+    """Whether g keeps its meaning when the classes that lack a pair are left out of z."""
 
     def __init_subclass__(cls) -> None:
         stored(cls)
@@ -43,7 +51,7 @@ class Penalty(ABC):
 
     @abstractmethod
     def coupling(self, z: Array) -> Array:
-        """g(z) for each entry."""
+        """g(z) for each entry. It is zero at zero, and never negative."""
 
     @abstractmethod
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
@@ -57,13 +65,12 @@ class Penalty(ABC):
         """The penalty on each entry."""
         return lam1 * np.abs(z).sum(0) + lam2 * self.coupling(z)
 
-    def live(self, a: Array, lam1: Array, lam2: Array) -> Array:
-        """A cheap test that is true wherever the prox can be nonzero."""
+    def may_be_nonzero(self, a: Array, lam1: Array, lam2: Array) -> Array:
+        """Where the prox is worth computing. As g is least at zero, λ1 alone keeps the rest at zero."""
         return np.logical_or.reduce(np.abs(a) > lam1)
 
-    def give(self, z: Array, lam2: Array) -> Array | None:
-        """How far each nonzero value of the prox z moves per unit of `a`, where that is far below 1.
+    def live(self, a: Array, lam1: Array, lam2: Array) -> Array:
+        return self.may_be_nonzero(a, lam1, lam2)
 
-        It only affects speed.
-        """
+    def give(self, z: Array, lam2: Array) -> Array | None:
         return None

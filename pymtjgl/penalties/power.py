@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from .._base.arrays import Array
-from .._base.errors import InputError
-from .base import Penalty, length, soft_threshold
+from .base import NoProxError, Penalty, length, soft_threshold
 
 
 @dataclass(frozen=True)
@@ -15,6 +14,7 @@ class Power(Penalty):
     """Exponent 1/2 is the group graphical lasso; 3/2, -1/2 and 2 are the thesis's Proposals 1, 2 and 3."""
 
     expo: float
+    allows_unmeasured = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "degree", 2 * self.expo)
@@ -51,7 +51,7 @@ class Power(Penalty):
             return _cubic_root(c, m)
         if self.convex:
             return _power_root(c, self.degree * m, self.degree - 1)
-        raise InputError(f"exponent {self.expo:g} has no proximal step: it is fitted only by solver='auto'")
+        raise NoProxError(f"exponent {self.expo:g} has no proximal step: it is fitted only by solver='auto'")
 
     def majorant(self, z: Array | None, lam1: Array, lam2: Array) -> tuple[Penalty, Array, Array]:
         if self.convex:
@@ -79,8 +79,8 @@ class Barrier(Penalty):
         along = np.einsum("km,km->m", lam2, z)
         return lam1 * np.abs(z).sum(0) + length(lam2) ** 2 / (along + (along == 0))
 
-    def live(self, a: Array, lam1: Array, lam2: Array) -> Array:
-        return super().live(a, lam1, lam2) | lam2.any(0)
+    def may_be_nonzero(self, a: Array, lam1: Array, lam2: Array) -> Array:
+        return super().may_be_nonzero(a, lam1, lam2) | lam2.any(0)
 
     def give(self, z: Array, lam2: Array) -> Array:
         # The barrier is stiff along u, and flat across it.

@@ -5,25 +5,31 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._base.arrays import Array
-from .._base.errors import InputError
-from .base import Penalty, soft_threshold
+from .base import NoProxError, Penalty, soft_threshold
 from .power import Power, concave_slope
+from .ranks import in_chunks, sort_classes
 
 
 @dataclass(frozen=True)
 class Maximum(Penalty):
     """The ℓ1,∞ penalty of Honorio and Samaras: g(z) = max_k |z_k|."""
 
+    allows_unmeasured = True
+
     def coupling(self, z: Array) -> Array:
         return np.abs(z).max(0)
 
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
-        kept = soft_threshold(a, lam1)
-        # Cap the values at the level that takes λ2 off them in total.
-        largest_first = np.sort(np.abs(kept), axis=0)[::-1]
-        levels = (largest_first.cumsum(0) - lam2) / np.arange(1, len(a) + 1, dtype=a.dtype)[:, None]
-        cap = np.maximum(levels.max(0), 0)
-        return np.clip(kept, -cap, cap)
+        return in_chunks(_capped, soft_threshold(a, lam1), lam2)
+
+
+def _capped(z: Array, lam2: Array) -> Array:
+    """Cap the values at the level that takes λ2 off them in total."""
+    total, cap = -lam2, np.zeros_like(z[0])
+    for count, size in enumerate(sort_classes(np.abs(z))[0][::-1], 1):
+        total = total + size
+        np.maximum(cap, total / count, out=cap)
+    return np.minimum(np.maximum(z, -cap), cap)
 
 
 @dataclass(frozen=True)
@@ -32,12 +38,13 @@ class Hierarchical(Penalty):
 
     degree = 0.5
     convex = False
+    allows_unmeasured = True
 
     def coupling(self, z: Array) -> Array:
         return np.sqrt(np.abs(z).sum(0))
 
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
-        raise InputError("the hierarchical penalty has no proximal step: it is fitted only by solver='auto'")
+        raise NoProxError("the hierarchical penalty has no proximal step: it is fitted only by solver='auto'")
 
     def majorant(self, z: Array | None, lam1: Array, lam2: Array) -> tuple[Penalty, Array, Array]:
         slope = concave_slope(None if z is None else np.abs(z).sum(0), 0.5, lam2)

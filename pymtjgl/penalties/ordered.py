@@ -1,0 +1,73 @@
+"""The penalty for ordered classes: g(z) = Σ_k |z_k - z_{k+1}|.
+
+Its prox is one-dimensional total variation denoising followed by a soft threshold. The denoising is a
+dynamic programme. Let f_k(x) be the least cost of the classes up to k, given z_k = x. Then
+
+    f_k'(x) = x - a_k + clip(f_{k-1}'(x), -λ2, λ2)    and    z_k = clip(z_{k+1}, low_k, high_k),
+
+where f_k' equals -λ2 at low_k and λ2 at high_k, and the last z is the root of the last f'. Unrolling the
+recursion turns the root of f_k' = c into a chain of clips. It starts at (a_0 + … + a_k + c) / (k + 1), and
+for j = 1, …, k in turn it is clipped to (a_j + … + a_k + c ± λ2) / (k - j + 1). That has no branches, so
+all entries are done at once.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._base.arrays import Array
+from .base import Penalty, soft_threshold
+from .fused import fuse_two
+from .ranks import in_chunks
+
+
+@dataclass(frozen=True)
+class Ordered(Penalty):
+    """Pulls each class towards the one before it and the one after it, as suits time points or stages."""
+
+    fuses = True
+    allows_unmeasured = True
+
+    def coupling(self, z: Array) -> Array:
+        return np.abs(np.diff(z, axis=0)).sum(0)
+
+    def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
+        return soft_threshold(fuse_two(a, lam2) if len(a) == 2 else in_chunks(_denoise, a, lam2), lam1)
+
+    def may_be_nonzero(self, a: Array, lam1: Array, lam2: Array) -> Array:
+        """The prox is zero exactly when each class can pass on to the next what λ1 does not absorb."""
+        least, most = a[0] - lam1, a[0] + lam1
+        blocked, floor = np.zeros(a.shape[1], bool), -lam2
+        for row in a[1:]:
+            np.maximum(least, floor, out=least)
+            np.minimum(most, lam2, out=most)
+            blocked |= least > most
+            least += row - lam1
+            most += row + lam1
+        return blocked | (least > 0) | (most < 0)
+
+
+def _denoise(a: Array, lam2: Array) -> Array:
+    K, centre = len(a), a.mean(0)
+    sums = a - centre  # Centring keeps the running sums, and so their rounding, small.
+    for k in range(1, K):
+        sums[k] += sums[k - 1]
+    shares = 1 / np.arange(1, K + 1, dtype=a.dtype)[:, None]
+    means, slack = sums * shares, lam2 * shares
+    low, high, last, width = (means - slack)[:-1], (means + slack)[:-1], means[-1].copy(), 2 * slack
+    for j in range(1, K):
+        runs = np.subtract(sums[j:], sums[j - 1], out=means[j:])
+        runs *= shares[: K - j]
+        _clip(last, runs[-1] - slack[K - j - 1], runs[-1] + slack[K - j - 1])
+        _clip(low[j:], runs[:-1] - width[: K - j - 1], runs[:-1])
+        _clip(high[j:], runs[:-1], runs[:-1] + width[: K - j - 1])
+    z = np.empty_like(a)
+    z[-1] = last
+    for k in range(K - 2, -1, -1):
+        np.minimum(np.maximum(z[k + 1], low[k]), high[k], out=z[k])
+    z += centre
+    return z
+
+
+def _clip(values: Array, low: Array, high: Array) -> None:
+    np.minimum(np.maximum(values, low, out=values), high, out=values)

@@ -7,29 +7,25 @@ import numpy as np
 import pandas as pd
 
 from .._base.arrays import Array
-from .base import Result
-from .fit import Fit
+from .tuning import Tuning
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GlassoPath(Result):
-    """Graphical lasso fits on the correlation scale. Every path follows the ascending `penaltieslist`.
+class GlassoPath(Tuning):
+    """A tuning of the graphical lasso on the correlation scale, with R's names for its parts.
 
-    Attributes
-    ----------
-    fits : list of Fit
-    pathBIC : array
-        R's score, -BIC / 2, so the largest is best. It is -inf for a fit that did not converge.
+    `table`, `fits` and every path follow the ascending `penaltieslist`.
     """
 
-    fits: list[Fit]
-    penaltieslist: Array
-    pathBIC: Array
+    @property
+    def penaltieslist(self) -> Array:
+        """The values of λ1."""
+        return self.table["lambda1"].to_numpy()
 
     @property
-    def best(self) -> Fit:
-        """The fit with the best score."""
-        return self.fits[int(self.pathBIC.argmax())]
+    def pathBIC(self) -> Array:
+        """R's score, -BIC / 2, so the largest is best. It is -inf for a fit that did not converge."""
+        return np.where(self.table["converged"], -self.table["bic"] / 2, -np.inf)
 
     @property
     def Theta(self) -> pd.DataFrame:
@@ -49,7 +45,8 @@ class GlassoPath(Result):
     @cached_property
     def pathTheta(self) -> list[Array]:
         """`Theta` at each penalty."""
-        return [one.to_numpy()[0] for one in self.fits]
+        lacking = np.full((len(self.best.features),) * 2, np.nan)
+        return [lacking if one is None else one.to_numpy()[0] for one in self.fits or ()]
 
     @cached_property
     def pathSigma(self) -> list[Array]:
@@ -69,6 +66,3 @@ class GlassoPath(Result):
             "wi": np.dstack(self.pathTheta),
             "rholist": self.penaltieslist,
         }
-
-    def __repr__(self) -> str:
-        return f"Best of {len(self.fits)} penalties: {self.best.settings.lambda1:.3g}\n{self.best!r}"

@@ -1,36 +1,50 @@
 """The result of choosing on a grid."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from .base import Result
-from .fit import Fit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tuning(Result):
-    """The outcome of `tune`.
+    """The outcome of `tune`, or of choosing any other estimator's parameters.
 
     Attributes
     ----------
-    best : Fit
+    best : Fit, or the estimator's own result
         The fit to all the data at the chosen point.
     table : DataFrame
-        One row per grid point: `lambda1, lambda2, aic, bic, ebic, edges, converged, best`, and `omega1,
-        omega2` for such a grid. With "cv" or "stars", a column of that name; `constant_columns` then
-        counts the columns that the draws made constant, which are fitted as unconnected.
+        One row per grid point: the parameters, `aic, bic, ebic, edges, converged, best`, and a column named
+        after any other criterion. With "cv" or "stars", `constant_columns` counts the columns that the
+        draws made constant, which are fitted as unconnected.
     criterion : str
-    fits : list of Fit, or None
+    fits : list, or None
         With `keep_fits`, one per row of `table`; None where there is no minimiser.
+    parameters : tuple of str
+        The columns of `table` that span the grid. The first one varies along each path.
+    notes : tuple of str
+        Whatever casts doubt on the choice.
     """
 
-    best: Fit
+    best: Any
     table: pd.DataFrame
     criterion: str
-    fits: list[Fit | None] | None
+    fits: list[Any] | None = None
+    parameters: tuple[str, ...] = ("lambda1", "lambda2")
+    notes: tuple[str, ...] = ()
+
+    @property
+    def chosen(self) -> pd.Series:
+        """The chosen row of `table`."""
+        return self.table[self.table["best"]].iloc[0]
 
     def __repr__(self) -> str:
-        chosen = self.best.settings
-        head = f"Chosen by {self.criterion} among {len(self.table)} points"
-        return f"{head}: lambda1={chosen.lambda1:.4g}, lambda2={chosen.lambda2:.4g}\n{self.best!r}"
+        names = ("lambda1", "lambda2") if "omega1" in self.parameters else sorted(self.parameters)
+        values = ", ".join(f"{name}={self.chosen[name]:.4g}" for name in names)
+        if getattr(getattr(self.best, "settings", None), "standardize", False):
+            values += ", on correlations"
+        head = f"Chosen by {self.criterion} among {len(self.table)} points: {values}"
+        return "\n".join([head, repr(self.best), *self.notes])

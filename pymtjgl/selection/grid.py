@@ -1,115 +1,124 @@
-"""Grids over two parameters: sparsity (λ1 or ω1) and similarity (λ2 or ω2)."""
+"""The joint estimators' grid over sparsity (λ1 or ω1) and similarity (λ2 or ω2), in the data's units."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .._base.arrays import Array
 from .._base.errors import InputError
 from ..core.screening import emptying_lambda1
 from ..inputs.classes import Classes
 from ..inputs.settings import Settings
+from .joint import Joint, omegas_to_lambdas
+from .path import STEP, Path, checked_axis
+from .search import Search, end_of_axis
 
-SPARSITY_STEP = 0.8
+__all__ = ["omegas_to_lambdas"]
+
 SIMILARITY_STEP = 3.0
+MOST_EXTENSIONS = 10
 
-Point = tuple[float, float]
+TYPICAL_EDGE = 0.2
+"""The size of an entry of Θ, on the correlation scale, at which λ2's pull is compared with λ1's."""
 
-
-def omegas_to_lambdas(omega1: Any, omega2: Any) -> tuple[Any, Any]:
-    """(λ1, λ2) from the sparsity ω1 = λ1 + λ2/√2 and the similarity ω2 = (λ2/√2) / ω1."""
-    return omega1 * (1 - omega2), omega1 * omega2 * 2**0.5
-
-
-@dataclass(frozen=True)
-class Grid:
-    """One path per similarity value, each from sparse to dense."""
-
-    names: tuple[str, str]
-    paths: dict[float, list[float]]
-    automatic: tuple[bool, bool]
-    classes: Classes
-    settings: Settings
-
-    def lambdas(self, point: Point) -> Point:
-        """(λ1, λ2) at a grid point."""
-        return omegas_to_lambdas(*point) if self.names[0] == "omega1" else point
-
-    def edges(self, best: Point) -> dict[str, str]:
-        """The parameters in which a point is on the edge and could go further, each with its side."""
-        found = {}
-        for name, value, values in zip(self.names, best, (self.paths[best[1]], list(self.paths))):
-            if len(values) > 1 and value == min(values) and value > 0:
-                found[name] = "smallest"
-            elif len(values) > 1 and value == max(values) and value < (1 if name == "omega2" else np.inf):
-                found[name] = "largest"
-        return found
-
-    def extended(self, best: Point) -> "Grid":
-        """The grid, grown past any automatic edge that the best point is on."""
-        edges, paths = self.edges(best), dict(self.paths)
-        own = paths[best[1]]
-        if self.automatic[0] and edges.get(self.names[0]) == "smallest" and own[-1] > 1e-4 * own[0]:
-            paths = {key: path + _steps(path[-1], 1, 5) for key, path in paths.items()}
-        if self.automatic[1] and (side := edges.get(self.names[1])):
-            new = best[1] * SIMILARITY_STEP if side == "largest" else 0.0
-            if self.names[1] == "omega2":
-                new = min(new, 1.0)
-            paths[new] = self._path(new, len(paths[best[1]])) if self.automatic[0] else own
-        return replace(self, paths=paths)
-
-    def _path(self, similarity: float, count: int) -> list[float]:
-        """From the smallest value that gives an empty graph, downwards."""
-        unlinked = emptying_lambda1(self.classes, replace(self.settings, lambda2=0.0)) or 1.0
-        if self.names[0] == "omega1":
-            return _steps(
-                unlinked / max(1 - similarity, 2**0.5 * similarity / len(self.classes.names) ** 0.5), 0, count
-            )
-        top = emptying_lambda1(self.classes, replace(self.settings, lambda2=similarity))
-        return _steps(top or unlinked / 10, 0, count)
+Axes = dict[str, tuple[float, ...]]
 
 
-def _steps(value: float, start: int, stop: int) -> list[float]:
-    return (value * SPARSITY_STEP ** np.arange(start, stop)).tolist()
-
-
-def make_grid(classes: Classes, settings: Settings, **axes: Any) -> Grid:
-    """The grid that `tune`'s lambda1, lambda2, omega1 and omega2 arguments describe."""
-    given = {name: _axis(name, values) for name, values in axes.items() if values is not None}
-    names = ("omega1", "omega2") if {"omega1", "omega2"} & given.keys() else ("lambda1", "lambda2")
-    if given.keys() - set(names):
+def checked_axes(**axes: Any) -> Axes:
+    """The axes that were given, among lambda1, lambda2, omega1 and omega2."""
+    given = {
+        name: checked_axis(name, values, 1 if name == "omega2" else np.inf)
+        for name, values in axes.items()
+        if values is not None
+    }
+    if len({name[:-1] for name in given}) > 1:
         raise InputError("give the grid in lambda1 and lambda2, or in omega1 and omega2, not a mix")
-    grid = Grid(names, {}, (names[0] not in given, names[1] not in given), classes, settings)
-    if names[1] in given:
-        similarities = given[names[1]]
-    elif len(classes.names) == 1:
-        similarities = np.zeros(1)
-    else:
-        similarities = np.array([0.3, 0.1, 0.03]) if names[1] == "omega2" else _lambda2s(classes, settings)
-    for value in similarities[::-1].tolist():
-        grid.paths[value] = given[names[0]].tolist() if names[0] in given else grid._path(value, 12)
-    return grid
+    return given
 
 
-def _lambda2s(classes: Classes, settings: Settings) -> Array:
+def pull_of_lambda2(classes: Classes, settings: Settings) -> float:
+    """How hard λ2 = 1 pulls on a typical edge of one class, where λ1 = 1 pulls with a force of 1."""
+    variance = 1 if settings.standardize else np.median(classes.variances) or 1
+    others = len(classes.names) - 1 if settings.penalty.fuses else 1
+    return float((TYPICAL_EDGE / variance) ** (settings.penalty.degree - 1) * others)
+
+
+def can_empty(settings: Settings) -> bool:
+    """Whether λ2 alone can remove a pair from every class."""
+    return not settings.penalty.fuses and 0 < settings.penalty.degree <= 1
+
+
+def search_grid(search: Search, joint: Joint, classes: Classes, given: Axes) -> None:
+    """Walk one path for each similarity. An automatic similarity grows while the best is at its end."""
+    along, across = ("omega1", "omega2") if {"omega1", "omega2"} & given.keys() else ("lambda1", "lambda2")
+
+    def path(similarity: float) -> Path:
+        if along in given:
+            return Path(along, given[along], {across: similarity})
+        return Path(along, (_top(joint, classes, across, similarity),), {across: similarity}, STEP)
+
+    if across in given or len(classes.names) == 1:
+        search.walk([path(value) for value in given.get(across, (0.0,))])
+        return
+    values = [0.3, 0.1, 0.03] if across == "omega2" else _lambda2s(classes, joint.settings)
+    if "lambda1" in given and can_empty(joint.settings):
+        # The given λ1 may be too small to thin the graph, so λ2 starts where it leaves no edge.
+        top = emptying(joint, classes, {"lambda1": 0.0, "lambda2": 1.0})
+        if len(given[along]) == 1 and top > 0:
+            search.walk([Path(across, (top,), {along: given[along][0]}, STEP)])
+            return
+        while values[0] < top:
+            values.insert(0, values[0] * SIMILARITY_STEP)
+    search.walk([path(value) for value in values])
+    for _ in range(MOST_EXTENSIONS):
+        best = search.best()[across]
+        if not (side := end_of_axis(across, best, values)):
+            return
+        values.append(min(best * SIMILARITY_STEP, 1 if across == "omega2" else np.inf) * (side == "largest"))
+        search.walk([path(values[-1])])
+
+
+def emptying(joint: Joint, classes: Classes, point: dict[str, float]) -> float:
+    """The smallest multiple of a point's lambdas that gives an empty graph."""
+    return emptying_scale(classes, joint.at(point))
+
+
+def _unlinking(classes: Classes, settings: Settings, lambda2: float) -> float:
+    data = classes.standardised if settings.standardize else classes
+    return emptying_lambda1(data, replace(settings, lambda2=lambda2, standardize=False))
+
+
+def _top(joint: Joint, classes: Classes, across: str, similarity: float) -> float:
+    """The smallest sparsity that gives an empty graph."""
+    if across == "omega2":
+        return emptying(joint, classes, {"omega1": 1.0, "omega2": similarity}) or 1.0
+    if not isinstance(joint.prior, float):
+        return emptying(joint, classes, {"lambda1": 1.0, "lambda2": 0.0}) or 1.0
+    settings = joint.settings
+    return _unlinking(classes, settings, similarity) or _unlinking(classes, settings, 0.0) / 10 or 1.0
+
+
+def _lambda2s(classes: Classes, settings: Settings) -> list[float]:
     """Values at which λ2's pull on a typical edge is a small share of the largest covariance."""
-    largest = emptying_lambda1(classes, replace(settings, lambda2=0.0)) or 1.0
-    typical_edge = 0.2 / (np.median(classes.variances) or 1)
-    slope = typical_edge ** (settings.penalty.degree - 1) * (
-        len(classes.names) - 1 if settings.penalty.fuses else 1
-    )
-    return largest / slope * 0.15 / SIMILARITY_STEP ** np.arange(4)
+    largest = 0.15 * (_unlinking(classes, settings, 0.0) or 1.0) / pull_of_lambda2(classes, settings)
+    return (largest / SIMILARITY_STEP ** np.arange(4)).tolist()
 
 
-def _axis(name: str, values: Any) -> Array:
-    axis = np.atleast_1d(values)
-    most = 1 if name == "omega2" else np.inf
-    if (
-        axis.ndim != 1
-        or not axis.size
-        or axis.dtype.kind not in "iuf"
-        or not ((axis >= 0) & (axis <= most)).all()
-    ):
-        raise InputError(f"{name} must be a number or a list of numbers from 0 to {most}")
-    return np.unique(axis.astype(float))[::-1]
+def emptying_scale(classes: Classes, settings: Settings) -> float:
+    from ..core.screening import _candidates, _pieces
+
+    classes, found = classes.standardised if settings.standardize else classes, 0.0
+    for rows, columns, mask in _pieces(classes, settings):
+        floor = found * settings.lambda1 if np.ndim(settings.lambda1) == 0 else 0
+        a, b, pulls = _candidates(classes, settings, rows, columns, mask, floor)
+        penalty, lam1, lam2 = settings.penalty.majorant(None, *settings.lambdas(a, b))
+        link = np.any(penalty.prox(pulls, found * lam1, found * lam2), axis=0)
+        high = 1e3 * np.abs(pulls).max(initial=0) / max(np.median(lam1 + lam2), 1e-9) if len(a) else 0
+        link &= ~np.any(penalty.prox(pulls, high * lam1, high * lam2), axis=0)
+        low, high = found, high if link.any() else found
+        while high - low > 1e-9 * high:
+            pulls, lam1, lam2, middle = pulls[:, link], lam1[link], lam2[link], (low + high) / 2
+            link = np.any(penalty.prox(pulls, middle * lam1, middle * lam2), axis=0)
+            low, high, link = (middle, high, link) if link.any() else (low, middle, ~link)
+        found = high
+    return found

@@ -1,7 +1,7 @@
 """The differential network at one lambda, or along a path of them."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,14 @@ from ...inputs.classes import Classes, as_classes
 from ...inputs.single import varying_classes
 from ...results.differential import Difference, DifferentialNetwork
 from ...results.network import Network, sorted_pairs
+from ...selection.path import checked_axis
 from .simplex import Simplex, infeasible_below
 
 BYTES_PER_ENTRY = 160
 """Peak memory, divided by p²."""
 
-
-Enough = Callable[[DifferentialNetwork], bool]
+STEP = 0.95
+"""The ratio of each automatic lambda to the one before."""
 
 
 def differential_network(Y: Any, lambda1: float, *, max_entries: int = 1000) -> DifferentialNetwork:
@@ -53,10 +54,8 @@ def differential_network(Y: Any, lambda1: float, *, max_entries: int = 1000) -> 
         raise InputError(
             "lambda1 must be one number; to try several or to choose one, use tune_differential()"
         )
-    estimates, obstacle = follow(two_classes(Y), checked_grid(lambda1), max_entries)
-    if obstacle:
-        raise obstacle
-    return warn_unless_optimal(estimates)[0]
+    estimates = follow(two_classes(Y), checked_axis("lambda1", lambda1), max_entries)
+    return warn_unless_optimal(list(estimates))[0]
 
 
 def differential_path(Y: Any, lambda1: Any = None, *, max_entries: int = 300) -> list[DifferentialNetwork]:
@@ -82,44 +81,43 @@ def differential_path(Y: Any, lambda1: Any = None, *, max_entries: int = 300) ->
 def grid(classes: Classes, lambda1: Any) -> Array:
     """The given lambdas or the automatic ones, descending."""
     if lambda1 is None:
-        lambda1 = np.ptp(classes.covariances(), axis=0).max() * 0.95 ** np.arange(91)
-    return checked_grid(lambda1)
+        lambda1 = np.ptp(classes.covariances(), axis=0).max() * STEP ** np.arange(91)
+    return np.array(checked_axis("lambda1", lambda1))
 
 
 def path(classes: Classes, lambdas: Array, max_entries: int, *, given: bool) -> list[DifferentialNetwork]:
     """The estimates as far as they can be had. Only lambdas that the user gave are missed aloud."""
-    estimates, obstacle = follow(classes, lambdas, max_entries)
-    if obstacle and not estimates:
-        raise obstacle
-    if obstacle and given:
-        warnings.warn(f"the path ends early: {obstacle}", stacklevel=3)
+    estimates = []
+    try:
+        for estimate in follow(classes, lambdas, max_entries):
+            estimates.append(estimate)
+    except (NoMinimiserError, TooLargeError) as obstacle:
+        if not estimates:
+            raise
+        if given:
+            warnings.warn(f"the path ends early: {obstacle}", stacklevel=3)
     return estimates
 
 
-def follow(
-    classes: Classes, lambdas: Iterable[float], max_entries: int, enough: Enough | None = None
-) -> tuple[list[DifferentialNetwork], InputError | None]:
-    """The estimates at descending lambdas, as far as they can be had, and what stopped them."""
+def follow(classes: Classes, lambdas: Iterable[float], max_entries: int) -> Iterator[DifferentialNetwork]:
+    """The estimates at descending lambdas, until one is infeasible or has too many entries."""
     most, covariances = check_count("max_entries", max_entries), classes.covariances()
     simplex, floor = Simplex(covariances), infeasible_below(covariances)
-    start, estimates = simplex.lam, list[DifferentialNetwork]()
+    start = simplex.lam
     for lam in lambdas:
         status = "infeasible" if lam < floor else simplex.descend(lam, most)
         if status == "infeasible":
-            return estimates, NoMinimiserError(
+            raise NoMinimiserError(
                 f"lambda1={lam:.4g} is infeasible: a covariance is singular or nearly so, and no difference "
                 f"meets the constraint below {floor if lam < floor else simplex.lam:.4g}. Raise lambda1 "
                 f"towards {start:.4g}, where the difference is zero, or let tune_differential() choose it"
             )
         if status == "crowded":
-            return estimates, TooLargeError(
+            raise TooLargeError(
                 f"lambda1={lam:.4g} is out of reach with max_entries={most}, and may be infeasible: raise "
                 f"lambda1 above {simplex.lam:.4g}, or raise max_entries"
             )
-        estimates.append(DifferentialNetwork(_network(classes, simplex), float(lam), simplex.certificate()))
-        if enough and enough(estimates[-1]):
-            break
-    return estimates, None
+        yield DifferentialNetwork(_network(classes, simplex), float(lam), simplex.certificate())
 
 
 def _network(classes: Classes, simplex: Simplex) -> Network:
@@ -143,14 +141,6 @@ def two_classes(Y: Any) -> Classes:
         raise InputError(f"a differential network compares two classes, but Y has {K}: pass two of them")
     check_room(p, BYTES_PER_ENTRY)
     return varying_classes(classes)
-
-
-def checked_grid(lambda1: Any) -> Array:
-    """Distinct lambdas, descending."""
-    values = np.atleast_1d(lambda1)
-    if values.ndim > 1 or not values.size or values.dtype.kind not in "iuf" or not (values >= 0).all():
-        raise InputError(f"lambda1 must hold numbers that are zero or positive, not {lambda1!r}")
-    return np.unique(values.astype(float))[::-1]
 
 
 def warn_unless_optimal(estimates: list[DifferentialNetwork]) -> list[DifferentialNetwork]:

@@ -1,6 +1,7 @@
 """Find a partition and fit the networks within it, in one call."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..._base.memory import check_room
 from ...core.fit import fit
 from ...core.warm_start import checked_warm
 from ...inputs.classes import Classes
-from ...inputs.settings import checked_settings
+from ...inputs.settings import checked_settings, holds_a_model
 from ...inputs.single import varying_classes
 from ...results.block_fit import BlockFit
 from ...results.fit import Fit, warn_unless_converged
@@ -27,25 +28,26 @@ from .tree import squared_correlations
 def shock(
     Y: Any,
     penalty: Any = None,
-    expo: Any = None,
     lambda1: Any = None,
     lambda2: Any = None,
     *,
+    expo: Any = None,
     calibration: str = "robust",
     **options: Any,
 ) -> BlockFit:
     """Split the features into independent blocks with `shockSelect`, and fit a network in each.
 
-    R leaves the second step to a loop of the user's, on one class. Here all blocks share their lambdas,
-    which act in the data's units as in `JGL`; `networkInferenceGlassoBIC` tunes one block on its own.
+    R leaves the second step to a loop of the user's, on one class. Here all blocks share their lambdas;
+    `networkInferenceGlassoBIC` tunes one block on its own. The arguments stand in the order of `JGL`'s.
 
     Parameters
     ----------
     Y : samples-by-features table, or several classes as for `JGL`
     penalty, expo
-        The joint penalty, as for `tune`.
+        The joint penalty, as for `tune`. A fit or a tuning can stand for the penalty and the lambdas.
     lambda1, lambda2 : float or symmetric (p, p) matrix, optional
-        BIC chooses any that is left out. With one class, `lambda2` is then 0.
+        They act in the data's units, as in `JGL`. `tune` chooses any that is left out, and with one class
+        `lambda2` is then 0.
     calibration : {"robust", "jump"}
     **options
         Those of `JGL`; when a lambda is left out, those of `tune`.
@@ -59,21 +61,22 @@ def shock(
     classes = varying_classes(Y)
     selection = select(classes)
     labels = selection.tree[selection.model(calibration)]
-    return fit_within(classes, labels, lambda1, lambda2, penalty=penalty, expo=expo, **options)
+    return fit_within(classes, labels, penalty, lambda1, lambda2, expo=expo, **options)
 
 
 def cluster_glasso(
     Y: Any,
     n_blocks: int,
     penalty: Any = None,
-    expo: Any = None,
     lambda1: Any = None,
     lambda2: Any = None,
+    *,
+    expo: Any = None,
     **options: Any,
 ) -> BlockFit:
     """Fit the cluster graphical lasso of Tan, Witten and Shojaie (2015).
 
-    Average linkage on 1 - |r| gives the blocks. The other arguments are those of `shock`, so BIC chooses
+    Average linkage on 1 - |r| gives the blocks. The other arguments are those of `shock`, so `tune` chooses
     lambdas that all blocks share. Clustering needs 8p² bytes.
 
     Parameters
@@ -87,7 +90,7 @@ def cluster_glasso(
     """
     classes = varying_classes(Y)
     labels = _average_linkage(classes, check_count("n_blocks", n_blocks))
-    return fit_within(classes, labels, lambda1, lambda2, penalty=penalty, expo=expo, **options)
+    return fit_within(classes, labels, penalty, lambda1, lambda2, expo=expo, **options)
 
 
 def _average_linkage(classes: Classes, count: int) -> Array:
@@ -108,16 +111,25 @@ def _average_linkage(classes: Classes, count: int) -> Array:
     return component_labels(2 * p, merges.ravel(), np.arange(p, 2 * p - count).repeat(2))[:p]
 
 
-def fit_within(classes: Classes, labels: Array, lambda1: Any, lambda2: Any, **options: Any) -> BlockFit:
-    """The fit that is block diagonal over `labels`, with BIC's choice for a lambda that is None."""
+def fit_within(
+    classes: Classes, labels: Array, penalty: Any, lambda1: Any, lambda2: Any, **options: Any
+) -> BlockFit:
+    """The fit that is block diagonal over `labels`, with `tune`'s choice for a lambda that is None."""
     if "blocks" in options:
         raise InputError("the blocks are chosen here; to give your own, use tune(Y, blocks=...)")
     whole = checked_flag("return_whole_theta", options.pop("return_whole_theta", True))
-    lambda2 = 0 if lambda2 is None and len(classes.names) == 1 else lambda2
-    if lambda1 is None or lambda2 is None:
+    if holds_a_model(penalty) and lambda1 is None:
+        penalty, lambda1 = None, penalty
+    if isinstance(penalty, Real):
+        raise InputError("the penalty comes before the lambdas, as in JGL: give lambda1= and lambda2= by name")
+    options["penalty"] = penalty
+    if lambda2 is None and len(classes.names) == 1 and not holds_a_model(lambda1):
+        lambda2 = 0
+    if not holds_a_model(lambda1) and (lambda1 is None or lambda2 is None):
         result = tune(classes, lambda1=lambda1, lambda2=lambda2, blocks=labels, **options).best
     else:
         warm = checked_warm(options.pop("warm", None), classes)
         result = fit(classes, checked_settings(classes, lambda1, lambda2, blocks=labels, **options), warm)
         warn_unless_converged(result.certificate, result.iters, result.settings, stacklevel=4)
-    return replace(BlockFit(*(getattr(result, field.name) for field in fields(Fit))), whole_theta=whole)
+    parts = {field.name: getattr(result, field.name) for field in fields(Fit)}
+    return BlockFit(**parts | {"whole_theta": whole})

@@ -1,17 +1,19 @@
 """The graphical lasso on one block, tuned by BIC."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..._base.checks import check_count
 from ..._base.errors import InputError
-from ...core.fit import fit
+from ...core.screening import emptying_lambda1
 from ...inputs.settings import checked_settings
 from ...inputs.single import varying_classes
-from ...results.fit import Fit, warn_unless_converged
 from ...results.glasso_path import GlassoPath
+from ...selection.criteria import Criterion
+from ...selection.joint import Joint
+from ...selection.path import Path
+from ...selection.search import Search
 
 
 def networkInferenceGlassoBIC(dataNet: Any, nb_rho: int = 100) -> GlassoPath:
@@ -37,20 +39,12 @@ def networkInferenceGlassoBIC(dataNet: Any, nb_rho: int = 100) -> GlassoPath:
         raise InputError("dataNet must be one table; for several classes, use shock() or tune()")
     if len(classes.features) < 2:
         raise InputError("dataNet has one feature, and a network needs two: skip the blocks of size 1")
-    scale = classes.variances[0] ** -0.5
-    classes = replace(
-        classes,
-        variances=np.ones_like(classes.variances),
-        values=tuple(x * scale for x in classes.values),
-        given=None if classes.given is None else classes.given * np.outer(scale, scale),
-    )
-    depth = 1e-4 if classes.sizes[0] > len(scale) else 1e-2
-    penalties = np.geomspace(depth, 1, count) * (np.abs(np.triu(classes.covariances(), 1)).max() or 1)
-    fits: list[Fit] = []
-    for rho in penalties[::-1]:
-        fits.insert(
-            0, fit(classes, checked_settings(classes, rho, 0, penalty="group"), fits[0] if fits else None)
-        )
-    worst = max(fits, key=lambda one: one.certificate)
-    warn_unless_converged(worst.certificate, worst.iters, worst.settings)
-    return GlassoPath(fits, penalties, np.array([-one.bic / 2 if one.converged else -np.inf for one in fits]))
+    classes = classes.standardised
+    settings = checked_settings(classes, 0, 0, penalty="group")
+    depth = 1e-4 if classes.sizes[0] > len(classes.features) else 1e-2
+    penalties = np.geomspace(1, depth, count) * (emptying_lambda1(classes, settings) or 1)
+    search = Search(Joint(settings), classes, Criterion("bic"), keep_fits=True)
+    search.walk([Path("lambda1", tuple(penalties.tolist()), {"lambda2": 0.0})])
+    found = search.tuning()
+    table, fits = found.table[::-1].reset_index(drop=True), (found.fits or [])[::-1]
+    return GlassoPath(found.best, table, found.criterion, fits, found.parameters, found.notes)

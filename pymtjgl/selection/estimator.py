@@ -1,0 +1,81 @@
+"""What the search over a grid needs to know of an estimator."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import tee
+from typing import Any
+
+import numpy as np
+import scipy
+
+from .._base.arrays import Array
+from ..inputs.classes import Classes
+
+Point = dict[str, float]
+"""A value for each parameter."""
+
+Row = dict[str, Any]
+"""A point's line in the table of a tuning."""
+
+
+class Estimator(ABC):
+    """An estimator with all its options but the parameters that are being chosen.
+
+    A subclass is a frozen dataclass that defines `path`. The other methods suit a result that is a
+    `Network` with `converged` and each class's Gaussian `loss`, tr(S Θ) - log det Θ.
+    """
+
+    @abstractmethod
+    def path(self, classes: Classes, points: Iterator[Point]) -> Iterator[Any]:
+        """The result at each point, or None where there is none. It never warns, and may end early.
+
+        The points run from sparse to dense. Take each only when it is needed: the later ones, and
+        whether there are any, depend on the results so far.
+        """
+
+    def paths(self, sources: Sequence[Classes], points: Iterator[Point]) -> Iterator[Sequence[Any]]:
+        """At each point, the results on all the data and on each draw from them."""
+        return zip(*map(self.path, sources, tee(points, len(sources))))
+
+    def rough(self) -> "Estimator":
+        """A quicker version that is accurate enough to rank points. The chosen point is fitted again."""
+        return self
+
+    def derived(self, point: Point) -> Point:
+        """Other parameters that follow from a point, for the table."""
+        return {}
+
+    def describe(self, result: Any) -> Row:
+        """The table's columns for a result, which include `edges` and `converged`."""
+        return {"edges": int(np.count_nonzero(result.values)), "converged": bool(result.converged)}
+
+    def precisions(self, result: Any) -> Sequence[Any]:
+        """Each class's whole precision matrix, dense or sparse."""
+        return result.to_scipy()
+
+    def degrees_of_freedom(self, result: Any) -> Array:
+        """Each class's number of free parameters, without the diagonal."""
+        return np.count_nonzero(result.values, axis=1)
+
+    def information(self, result: Any, classes: Classes, gamma: float) -> Row:
+        """AIC, BIC and the extended BIC."""
+        deviance, free = float(classes.sizes @ result.loss), self.degrees_of_freedom(result)
+        bic = deviance + float(np.log(classes.sizes) @ free)
+        extension = 4 * gamma * np.log(len(classes.features)) * float(free.sum())
+        return {"aic": deviance + 2 * float(free.sum()), "bic": bic, "ebic": bic + extension}
+
+    def held_out_loss(self, result: Any, training: Classes, held_out: Classes) -> float:
+        """Σ [(x - mean)ᵀ Θ_k (x - mean) - log det Θ_k] over the rows left out, about the training mean."""
+        total = 0.0
+        for k, theta in enumerate(self.precisions(result)):
+            shift = np.nanmean(held_out.values[k], axis=0) - np.nanmean(training.values[k], axis=0)
+            log_det = _trace(theta, training, k) - result.loss[k]
+            total += held_out.sizes[k] * (_trace(theta, held_out, k) + shift @ (theta @ shift) - log_det)
+        return float(total)
+
+
+def _trace(theta: Any, classes: Classes, k: int) -> float:
+    """tr(S_k Θ), from the covariances at Θ's own entries."""
+    upper = scipy.sparse.triu(scipy.sparse.coo_array(theta), 1)
+    covariances = classes.blocks(np.column_stack([upper.row, upper.col]))[k, :, 0, 1]
+    return float(2 * upper.data @ covariances + theta.diagonal() @ classes.variances[k])

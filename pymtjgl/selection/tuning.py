@@ -68,7 +68,15 @@ def tune(
     settings = checked_settings(classes, 0, 0, penalty=penalty, expo=expo, **options)
     given = checked_axes(lambda1=lambda1, lambda2=lambda2, omega1=omega1, omega2=omega2)
     rule = checked_criterion(
-        classes, criterion, gamma=gamma, folds=folds, resamples=resamples, threshold=threshold, subjects=subjects, Y=Y, seed=seed
+        classes,
+        criterion,
+        gamma=gamma,
+        folds=folds,
+        resamples=resamples,
+        threshold=threshold,
+        subjects=subjects,
+        Y=Y,
+        seed=seed,
     )
     joint = Joint(settings)
     check_diagonal(classes, joint.at({"lambda1": 1.0, "lambda2": 1.0}))

@@ -249,7 +249,7 @@ def test_the_simulator_takes_any_blocks_and_signs_partial_correlations():
 @pytest.mark.parametrize("penalty", ["fused", "group"])
 def test_shock_is_the_joint_fit_with_no_edge_between_blocks(penalty):
     Y = {"a": modules(), "b": modules(50, 1)}
-    fit = shock(Y, penalty, None, 0.1, 0.05)
+    fit = shock(Y, penalty, 0.1, 0.05)
     assert_array_equal(fit.partition, TRUTH + 1)
     expected = JGL(Y, penalty, np.where(TRUTH[:, None] == TRUTH, 0.1, np.inf), 0.05)
     assert_allclose(fit.to_numpy(), expected.to_numpy(), atol=2e-4)

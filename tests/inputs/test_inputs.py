@@ -27,7 +27,7 @@ WAYS = {
     "tune": lambda Y, l1=0.2, l2=0.05: pymtjgl.tune(
         Y, penalty="group", lambda1=l1, lambda2=l2
     ).best.to_numpy(),
-    "shock": lambda Y, l1=0.2, l2=0.05: pymtjgl.shock(Y, "group", None, l1, l2).to_numpy(),
+    "shock": lambda Y, l1=0.2, l2=0.05: pymtjgl.shock(Y, "group", l1, l2).to_numpy(),
 }
 OTHER_WAYS = {
     "admm_iters": lambda Y: pymtjgl.admm_iters(Y, 0.2, 0.05, "group"),

@@ -80,7 +80,7 @@ def test_a_grid_in_omega():
 
 def test_cross_validation_against_a_plain_loop():
     total, values = 0, [x.to_numpy() for x in Y]
-    for draw in resampling.folds(as_classes(Y), 3, resampling.generator(0)):
+    for draw in resampling.resampler(as_classes(Y)).folds(3, resampling.generator(0)):
         training = [x[rows] for x, rows in zip(values, draw)]
         for theta, x, rows in zip(JGL(training, "group", 0.15, 0.1).to_numpy(), values, draw):
             left = np.delete(x, rows, axis=0) - x[rows].mean(0)
@@ -93,7 +93,7 @@ def test_cross_validation_against_a_plain_loop():
 def test_stars_against_a_plain_loop():
     tuning = tune(Y, penalty="group", lambda2=0.01, criterion="stars", resamples=8)
     table, chosen = tuning.table, tuning.best.settings.lambda1
-    draws = resampling.subsamples(as_classes(Y), 8, resampling.generator(0))
+    draws = resampling.resampler(as_classes(Y)).subsamples(8, resampling.generator(0))
     fits = [JGL([x.iloc[rows] for x, rows in zip(Y, draw)], "group", chosen, 0.01) for draw in draws]
     shares = np.mean([fit.to_numpy()[:, *np.triu_indices(15, 1)] != 0 for fit in fits], axis=0)
     at = table["best"].argmax()

@@ -44,7 +44,7 @@ class Differential(Estimator):
     def held_out_loss(self, result: DifferentialNetwork, training: Classes, held_out: Classes) -> float:
         # The divisor n - 1 keeps the loss unbiased, which matters in a small fold.
         unbiased = held_out.covariances() * (held_out.sizes / (held_out.sizes - 1))[:, None, None]
-        return _loss(result, unbiased) * held_out.sizes.sum() / (held_out.sizes + training.sizes).sum()
+        return _loss(result, unbiased) * held_out.sizes.sum()
 
 
 def _loss(estimate: DifferentialNetwork, covariances: Array) -> float:

@@ -121,7 +121,9 @@ def fit_within(
     if holds_a_model(penalty) and lambda1 is None:
         penalty, lambda1 = None, penalty
     if isinstance(penalty, Real):
-        raise InputError("the penalty comes before the lambdas, as in JGL: give lambda1= and lambda2= by name")
+        raise InputError(
+            "the penalty comes before the lambdas, as in JGL: give lambda1= and lambda2= by name"
+        )
     options["penalty"] = penalty
     if lambda2 is None and len(classes.names) == 1 and not holds_a_model(lambda1):
         lambda2 = 0

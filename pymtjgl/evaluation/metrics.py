@@ -12,6 +12,7 @@ from .._base.arrays import Array
 from .._base.errors import InputError
 from .._base.graphs import component_labels, groups
 from ..results.network import Network, as_network
+from ..results.simulations import WeakenedTruth
 
 
 def _on_common_pairs(networks: list[Network]) -> tuple[Array, list[Array]]:
@@ -42,6 +43,9 @@ def recovery(estimate: Any, truth: Any, *, threshold: float = 0.01) -> pd.Series
         `mean_fnr`, averaged over classes; the same for differential edges with prefix `de_`, over pairs
         of classes; with prefix `altered_`, the same where only a change of presence or sign counts as a
         true difference; `dkl`; and `sse` and `l1_norm` over one triangle. A rate with no cases is NaN.
+
+    A pair that a class did not measure is neither found nor missed there, and a difference counts only
+    between classes that both measured the pair. `dkl` then compares the measured features' distributions.
     """
     estimate = as_network(estimate, "estimate")
     truth = as_network(truth, "truth", estimate.features)
@@ -50,29 +54,34 @@ def recovery(estimate: Any, truth: Any, *, threshold: float = 0.01) -> pd.Series
     if len(truth.features) > len(estimate.features):
         raise InputError("the estimate lacks features that the truth has: pass the fit itself, not its theta")
     estimate = estimate.aligned(truth.features, "estimate")
-    pairs, (found, true) = _on_common_pairs([estimate, truth])
-    p = len(truth.features)
+    measured = np.ones(truth.diagonal.shape, bool)
+    for network in (estimate, truth):
+        measured &= True if network.measured is None else network.measured
+    graph = truth.graph if isinstance(truth, WeakenedTruth) else truth
+    pairs, (found, true, edges) = _on_common_pairs([estimate, truth, graph])
     first, second = np.array(list(combinations(range(len(true)), 2)), int).reshape(-1, 2).T
-    found_apart, truly_apart = (np.abs(x[first] - x[second]) > threshold for x in (found, true))
+    found_apart, truly_apart = (np.abs(x[first] - x[second]) > threshold for x in (found, edges))
+    in_both = measured[first] & measured[second]
     kinds = {
-        "": (found != 0, true != 0),
-        "de_": (found_apart, truly_apart),
-        "altered_": (found_apart, np.sign(true[first]) != np.sign(true[second])),
+        "": (found != 0, edges != 0, measured),
+        "de_": (found_apart, truly_apart, in_both),
+        "altered_": (found_apart, np.sign(edges[first]) != np.sign(edges[second]), in_both),
     }
     measures = {
         prefix + name: value
         for prefix, sides in kinds.items()
-        for name, value in _detection(*sides, p * (p - 1) // 2).items()
+        for name, value in _detection(*sides, pairs).items()
     }
-    measures["dkl"] = _divergence(estimate, truth, component_labels(p, *pairs))
-    return pd.Series(
-        measures | {"sse": ((found - true) ** 2).sum(), "l1_norm": np.abs(found).sum()}, dtype=float
-    )
+    measures["dkl"] = _divergence(estimate, truth, component_labels(len(truth.features), *pairs), measured)
+    counted = measured[:, pairs].all(1)
+    errors = {"sse": ((found - true)[counted] ** 2).sum(), "l1_norm": np.abs(found[counted]).sum()}
+    return pd.Series(measures | errors, dtype=float)
 
 
-def _detection(found: Array, true: Array, total: int) -> dict[str, float]:
-    tp, fp, fn = ((a & b).sum(1) for a, b in [(found, true), (found, ~true), (~found, true)])
-    tn = total - tp - fp - fn
+def _detection(found: Array, true: Array, measured: Array, pairs: Array) -> dict[str, float]:
+    counted, sizes = measured[:, pairs].all(1), measured.sum(1)
+    tp, fp, fn = ((a & b & counted).sum(1) for a, b in [(found, true), (found, ~true), (~found, true)])
+    tn = sizes * (sizes - 1) // 2 - tp - fp - fn
 
     def rate(part: Any, rest: Any) -> Any:
         with np.errstate(invalid="ignore"):
@@ -89,17 +98,21 @@ def _detection(found: Array, true: Array, total: int) -> dict[str, float]:
     }
 
 
-def _divergence(estimate: Network, truth: Network, labels: Array) -> float:
+def _divergence(estimate: Network, truth: Network, labels: Array, measured: Array) -> float:
     """Σ_k [tr(Θ_k Σ_k) - log det(Θ_k Σ_k) - p], block by block; NaN unless both are positive definite."""
     alone = np.bincount(labels)[labels] == 1
-    if not ((estimate.diagonal > 0).all() and (truth.diagonal > 0).all()):
+    if not ((estimate.diagonal > 0) & (truth.diagonal > 0))[measured].all():
         return np.nan
-    ratios = estimate.diagonal[:, alone] / truth.diagonal[:, alone]
+    ratios = estimate.diagonal[alone & measured] / truth.diagonal[alone & measured]
     total = (ratios - np.log(ratios) - 1).sum()
     blocks = [members for members in groups(labels) if len(members) > 1]
-    for found, true in zip(estimate.dense_blocks(blocks), truth.dense_blocks(blocks)):
+    for members, found, true in zip(blocks, estimate.dense_blocks(blocks), truth.dense_blocks(blocks)):
         try:
-            for one, other in zip(found, true):
+            for one, other, has in zip(found, true, measured[:, members]):
+                if not has.any():
+                    continue
+                if not has.all():
+                    one, other = one[has][:, has], np.linalg.pinv(np.linalg.pinv(other)[has][:, has])
                 roots = (scipy.linalg.cholesky(m, lower=True, check_finite=False) for m in (other, one))
                 root = scipy.linalg.solve_triangular(*roots, lower=True, check_finite=False)
                 total += (root**2).sum() - 2 * np.log(root.diagonal()).sum() - len(root)
@@ -141,7 +154,8 @@ def altered_overlap(fits: Mapping[str, Any]) -> pd.DataFrame:
         raise InputError("a fit cannot be named 'edges' here, as that column holds the counts")
     pairs, values = _on_common_pairs(list(networks.values()))
     altered = [
-        Network(n.classes, n.features, n.diagonal, pairs, v) for n, v in zip(networks.values(), values)
+        Network(n.classes, n.features, n.diagonal, pairs, v, measured=n.measured)
+        for n, v in zip(networks.values(), values)
     ]
     table = pd.DataFrame({name: one.altered & one.values.any(0) for name, one in zip(networks, altered)})
     return table[table.any(axis=1)].value_counts().rename("edges").reset_index()

@@ -5,11 +5,11 @@ import pandas as pd
 import scipy
 
 from .._base.arrays import Array
-from .._base.checks import check_count
+from .._base.checks import check_count, check_number
 from .._base.errors import InputError
 from ..inputs.tables import default_features
 from ..results.network import Network, sorted_pairs
-from ..results.simulations import Simulation
+from ..results.simulations import Simulation, WeakenedTruth
 
 
 def simulate(
@@ -19,6 +19,7 @@ def simulate(
     *,
     subnetworks: int | None = None,
     altered: float = 0.1,
+    correlation_factor: float = 1.0,
     seed: int | None = 0,
 ) -> Simulation:
     """Draw K classes whose networks are scale-free and mostly the same.
@@ -37,6 +38,9 @@ def simulate(
         Unconnected parts of equal size. By default 2, 5 and 10 for p = 50, 100 and 500, as in the thesis.
     altered : float
         The share of edges that differ from the first class.
+    correlation_factor : float
+        Every correlation is multiplied by this number, which is at most 1. Below 1 the precision matrices
+        are no longer sparse, and `truth.graph` holds the edges that `recovery` looks for.
     seed : int, optional
 
     Returns
@@ -51,25 +55,50 @@ def simulate(
     )
     if len(sizes) != K or parts > p or not 0 <= altered <= 1:
         raise InputError("simulate needs one n or K of them, at most p subnetworks, and altered from 0 to 1")
+    check_correlation_factor(correlation_factor)
     rng = np.random.default_rng(seed)
     members = np.array_split(np.arange(p), parts)
     first = [_scale_free(len(block), 20 if p >= 500 else 10, rng) for block in members]
     graphs = [first] + [_altered(first, altered, rng) for _ in range(K - 1)]
     samples = [np.empty((size, p)) for size in sizes]
-    diagonal, pairs, values = np.empty((K, p)), [], []
+    sparse, weakened = [], []
     for at, block in enumerate(members):
         strengths = rng.uniform(0.1, 0.4, first[at].shape) * rng.choice([-1, 1], first[at].shape)
         thetas = np.array([_precision(graph[at] * strengths) for graph in graphs])
+        sparse.append(thetas)
+        if correlation_factor < 1:
+            thetas = _weakened(thetas, correlation_factor)
+            weakened.append(thetas)
         for theta, x in zip(thetas, samples):
             noise = rng.standard_normal((len(block), len(x)))
             x[:, block] = scipy.linalg.solve_triangular(np.linalg.cholesky(theta).T, noise).T
-        a, b = np.nonzero(np.triu(thetas.any(0), 1))
-        diagonal[:, block] = np.einsum("kii->ki", thetas)
-        pairs.append(block[np.array([a, b])])
-        values.append(thetas[:, a, b])
     features, names = default_features(p), tuple(f"class{k + 1}" for k in range(K))
-    truth = Network(names, features, diagonal, *sorted_pairs(np.hstack(pairs), np.hstack(values)))
+    truth = Network(names, features, *_joined(members, sparse))
+    if weakened:
+        truth = WeakenedTruth(names, features, *_joined(members, weakened), truth)
     return Simulation([pd.DataFrame(x, columns=features) for x in samples], truth)
+
+
+def check_correlation_factor(factor: float) -> None:
+    """Refuse a factor that would remove the correlations, or could make the covariances indefinite."""
+    if factor != 1:
+        check_number("correlation_factor, if not 1,", factor, below=1)
+
+
+def _joined(members: list[Array], blocks: list[Array]) -> tuple[Array, Array, Array]:
+    """The diagonal, pairs and values of the network that has these consecutive (K, m, m) blocks."""
+    pairs, values = [], []
+    for positions, thetas in zip(members, blocks):
+        a, b = np.nonzero(np.triu(thetas.any(0), 1))
+        pairs.append(positions[np.array([a, b])])
+        values.append(thetas[:, a, b])
+    diagonal = np.hstack([np.einsum("kii->ki", thetas) for thetas in blocks])
+    return diagonal, *sorted_pairs(np.hstack(pairs), np.hstack(values))
+
+
+def _weakened(thetas: Array, factor: float) -> Array:
+    """The precision matrices that result when every correlation is multiplied by the factor."""
+    return np.linalg.inv(factor * np.linalg.inv(thetas) + (1 - factor) * np.eye(thetas.shape[1]))
 
 
 def _scale_free(size: int, most: int, rng: np.random.Generator) -> Array:

@@ -21,7 +21,7 @@ from ..penalties import choose_penalty
 from ..results.network import Network
 from ..selection.grid import omegas_to_lambdas
 from .metrics import recovery
-from .simulate import simulate
+from .simulate import check_correlation_factor, simulate
 
 SIZES = ((50, 50), (100, 50), (100, 100), (500, 50), (500, 100), (500, 500))
 METHODS = ("group", "power 3/2", "power -1/2", "power 2")
@@ -39,6 +39,7 @@ def run_study(
     *,
     omega1: Sequence[float] = OMEGA1,
     omega2: Sequence[float] = OMEGA2,
+    correlation_factor: float = 1.0,
     seed: int = 0,
     n_jobs: int | None = None,
     checkpoint: Folder = None,
@@ -53,6 +54,8 @@ def run_study(
     methods : list of str
         Penalty names, or "power " and an exponent. Also "differential", "common plus unique" and
         "neighborhood", which have no `omega2`, AIC or BIC; their lambdas are 2 ω1, ω1 and 2 ω1.
+    correlation_factor : float
+        As for `simulate`. The thesis's text gives 1, but its table is much nearer to what 0.5 gives.
     omega1, omega2, seed, n_jobs, checkpoint
         As for `tune`.
 
@@ -72,14 +75,18 @@ def run_study(
     ]
     if not (tasks and len(omega1)):
         raise InputError("the study needs at least one size, method, omega1 and omega2")
-    shared = sorted(omega1, reverse=True), seed
+    check_correlation_factor(correlation_factor)
+    shared = sorted(omega1, reverse=True), correlation_factor, seed
     paths = parallel_map(_path, shared, tasks, n_jobs=n_jobs, checkpoint=checkpoint, description="Study")
     return pd.DataFrame([row for path in paths for row in path])
 
 
-def _path(shared: tuple[list[float], int], task: tuple[int, int, int, str, float]) -> list[dict[str, Any]]:
-    (omega1, seed), (p, n, replicate, method, omega2) = shared, task
-    Y, truth = simulate(p, n, seed=int(np.random.SeedSequence([seed, p, n, replicate]).generate_state(1)[0]))
+def _path(
+    shared: tuple[list[float], float, int], task: tuple[int, int, int, str, float]
+) -> list[dict[str, Any]]:
+    (omega1, factor, seed), (p, n, replicate, method, omega2) = shared, task
+    own_seed = int(np.random.SeedSequence([seed, p, n, replicate]).generate_state(1)[0])
+    Y, truth = simulate(p, n, correlation_factor=factor, seed=own_seed)
     key = {"p": p, "n": n, "replicate": replicate, "method": method, "omega2": omega2}
     classes = as_classes(Y)
     if method in OTHERS:

@@ -13,6 +13,17 @@ from .base import Result
 from .network import Network, as_network
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class WeakenedTruth(Network):
+    """The precision matrices of covariances whose correlations were all scaled down.
+
+    Scaling fills each subnetwork with small entries. `graph` is the sparse network before it, whose edges
+    are the ones that `recovery` counts as true.
+    """
+
+    graph: Network
+
+
 @stored
 class Simulation(NamedTuple):
     """Samples, and the precision matrices that they were drawn from."""

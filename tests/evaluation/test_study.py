@@ -1,5 +1,7 @@
 """The simulator, the measures of recovery, and the study."""
 
+from dataclasses import replace
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from numpy.testing import assert_allclose
 import pymtjgl
 from pymtjgl import recovery, simulate
 from pymtjgl.cli.main import main
+from pymtjgl.results.network import as_network
 from validation.optimality import covariances
 
 
@@ -78,3 +81,33 @@ def test_the_study_command(tmp_path):
     assert len(pd.read_csv(tmp_path / "results.csv")) == 4 * 3 * 20
     assert pd.read_csv(tmp_path / "summary.csv")["converged"].tolist() == [1] * 8
     assert (tmp_path / "curves_6x30.png").stat().st_size > 10_000
+
+
+def test_the_correlation_factor_scales_the_correlations_and_keeps_the_graph():
+    plain = simulate(10, 5, seed=4).truth
+    Y, truth = simulate(10, 100_000, correlation_factor=0.5, seed=4)
+    halved = (np.linalg.inv(plain.to_numpy()) + np.eye(10)) / 2
+    assert_allclose(np.linalg.inv(truth.to_numpy()), halved, atol=1e-12)
+    assert_allclose(covariances(Y), halved, atol=0.02)
+    assert recovery(plain, truth)[["fp", "fn", "altered_fn"]].tolist() == [0, 0, 0]
+    assert recovery(truth, truth)["dkl"] == pytest.approx(0, abs=1e-12) and recovery(plain, truth)["dkl"] > 1
+    with pytest.raises(pymtjgl.InputError, match="correlation_factor"):
+        simulate(correlation_factor=1.5)
+
+
+def test_the_study_passes_on_the_correlation_factor():
+    def edges_found(factor):
+        grid = {"omega1": [0.2], "omega2": [0.1]}
+        return pymtjgl.run_study(1, [(12, 2000)], ["group"], **grid, correlation_factor=factor)["tp"].item()
+
+    assert edges_found(0.1) == 0 < edges_found(1)
+
+
+def test_pairs_that_a_class_did_not_measure_are_neither_found_nor_missed():
+    truth = np.array([matrix(ab=0.3, ac=0.2), matrix(ab=0.3, bc=0.4)])
+    marginal = np.eye(3)
+    marginal[:2, :2] = np.linalg.inv(np.linalg.inv(truth[1])[:2, :2])
+    estimate = replace(as_network([truth[0], marginal]), measured=np.array([[1, 1, 1], [1, 1, 0]], bool))
+    expected = {"tp": 3, "fp": 0, "tn": 1, "fn": 0, "dkl": 0, "sse": 0}
+    expected |= {"altered_tp": 0, "altered_fp": 0, "altered_fn": 0, "altered_tn": 1}
+    assert recovery(estimate, truth)[list(expected)].to_dict() == pytest.approx(expected, abs=1e-12)

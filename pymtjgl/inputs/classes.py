@@ -1,67 +1,58 @@
 """The data of all classes, checked once, with their covariances on demand."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.typing import DataFrameGroupBy
 
 from .._base.arrays import Array
-from .._base.checks import check_count
 from .._base.errors import InputError, listing
 from .._base.linalg import cross
-from .annotated import Annotated
-from .tables import (
-    ID_HEADER,
-    Table,
-    as_table,
-    default_features,
-    is_r_object,
-    r_names,
-    reordered,
-    square_matrix,
-)
+from . import moments
+from .correlations import Correlation, needs_whole_matrix, whole_matrix
+from .covariates import orthonormal, residuals
+from .forms import Covariances as Covariances
+from .forms import annotations_of, correlation_of, designs_of
+from .forms import by_class as by_class
+from .forms import labelled_tables as labelled_tables
+from .polychoric import ordinal_items
+from .prepared import Prepared
+from .samples import check_variances, checked_samples, checked_sizes
+from .tables import square_matrix
 
 KEPT_FEATURES = 2000
 """Up to this many features, whole covariance matrices are computed once and kept."""
 
 
-@dataclass(frozen=True)
-class Covariances:
-    """Covariance or correlation matrices, to pass as `Y` in place of samples.
-
-    Parameters
-    ----------
-    matrices : list or dict of (p, p) arrays or DataFrames
-        Used as they are. Samples give matrices with divisor n, where `numpy.cov` and R's `cov` use n - 1.
-    sizes : int, or a list or dict of them
-        Each class's sample size.
-    """
-
-    matrices: Any
-    sizes: Any
-
-
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """K classes over the same features."""
+    """K classes over the same features.
+
+    Take covariances from `tile`, `blocks` or `covariances`, and other rows through `drawn`, `held_out` or
+    `resampled`. These honour missing values, the chosen correlation, covariates and unmeasured features.
+    """
 
     names: tuple[str, ...]
     features: pd.Index
     sizes: Array
+    """Each class's number of rows."""
     variances: Array
-    """(K, p), with divisor n."""
+    """(K, p), with divisor n. They are 1 under a named correlation, unless the feature is constant."""
     values: tuple[Array, ...] = ()
-    """Each class's samples by features; empty for covariance input."""
+    """Each class's samples by features, with NaN where missing or unmeasured; empty for covariance input."""
     given: Array | None = None
-    """(K, p, p), for covariance input."""
+    """(K, p, p), for covariance input and for correlations that are made as whole matrices."""
     annotations: tuple[pd.DataFrame, ...] = ()
     """What else is known of each class's samples, if anything."""
     measured: Array | None = None
     """(K, p): which features each class has, if not all. The others are independent, of variance 1."""
+    correlation: Correlation | None = None
+    """What stands in for Pearson's covariance, if anything."""
+    covariates: tuple[Array, ...] = ()
+    """For each class, an orthonormal basis of the covariates that `values` are the residuals of, if any."""
 
     def __getstate__(self) -> dict[str, Any]:
         # Cached products would slow the trip to a worker, and change a checkpoint's hash.
@@ -74,29 +65,97 @@ class Classes:
         return self.values
 
     @cached_property
+    def incomplete(self) -> bool:
+        """Whether a measured feature has missing values."""
+        return any(np.isnan(x).any() for x in self._measured_values())
+
+    @property
+    def has_scores(self) -> bool:
+        """Whether the covariances are inner products of `scores`. Otherwise they can be indefinite."""
+        return self.given is None and not self.incomplete
+
+    @property
+    def plain(self) -> bool:
+        """Whether `values` has no NaN, and its ordinary covariances are the ones to fit."""
+        return self.has_scores and self.correlation is None and self.measured is None
+
+    @cached_property
+    def effective_sizes(self) -> Array:
+        """How many complete normal samples would estimate a correlation near zero as well, in each class."""
+        sizes = self.sizes.astype(float)
+        for k, x in enumerate(self._measured_values()):
+            if self.incomplete or self.correlation == "polychoric":
+                information = 1.0 - np.isnan(x)
+                if self.correlation == "polychoric":
+                    items = ordinal_items(x)
+                    information[:, items.positions] *= items.information
+                sizes[k] = moments.mean_over_pairs(information)
+        return np.maximum(sizes - ([design.shape[1] for design in self.covariates] or 0), 2)
+
+    def _measured_values(self) -> Sequence[Array]:
+        return self.values if self.measured is None else [x[:, m] for x, m in zip(self.values, self.measured)]
+
+    @cached_property
     def scores(self) -> list[Array]:
         """Each class's centred (p, n) data, scaled so that its rows' inner products are the covariances."""
-        return [np.ascontiguousarray(_centred(x).T) / np.sqrt(len(x)) for x in self.values]
+        if not self.has_scores:
+            raise InputError("this method needs complete samples, and Pearson's or Spearman's correlation")
+        return self._scores
+
+    @cached_property
+    def _scores(self) -> list[Array]:
+        if self.correlation is None:
+            return [_as_scores(moments.centred(x)[0]) for x in self.values]
+        columns = map(moments.ranks, self.values) if self.correlation == "spearman" else self.values
+        return [
+            _as_scores(moments.standard_scores(x) * ~moments.is_constant(raw))
+            for x, raw in zip(columns, self.values)
+        ]
+
+    @cached_property
+    def _seen(self) -> list[tuple[Array, float]]:
+        """For each class, (p, n) ones where there is a value, and how many samples the average pair has."""
+        overlaps = (moments.mean_over_pairs(1.0 - np.isnan(x)) for x in self._measured_values())
+        return [(1.0 - np.isnan(x.T), overlap) for x, overlap in zip(self.values, overlaps)]
+
+    def _pairwise(self, rows: slice | Array, columns: slice | Array) -> Array:
+        """Covariances from the samples that have both features; the positions can be stacked."""
+        found = []
+        for z, (seen, overlap), scale in zip(self._scores, self._seen, self.deviations):
+            correlations, counts = moments.pairwise_correlations(
+                z[rows], seen[rows], z[columns], seen[columns]
+            )
+            correlations *= moments.overlap_shrinkage(counts, overlap)
+            found.append(correlations * (scale[rows][..., None] * scale[columns][..., None, :]))
+        return np.array(found)
 
     @cached_property
     def _whole(self) -> Array | None:
-        if self.given is None and len(self.features) <= KEPT_FEATURES:
-            return np.array([cross(rows, rows) for rows in self.scores])
-        return self.given
+        if self.given is not None or len(self.features) > KEPT_FEATURES:
+            return self.given
+        if self.incomplete:
+            whole = self._pairwise(slice(None), slice(None))
+            return (whole + whole.swapaxes(1, 2)) / 2
+        return np.array([cross(rows, rows) for rows in self._scores])
 
     def tile(self, rows: slice | Array, columns: slice | Array) -> Array:
         """A (K, rows, columns) piece of the covariances. Use `variances` for the diagonal."""
         if self._whole is not None:
             return self._whole[:, rows][:, :, columns]
-        return np.array([cross(scores[rows], scores[columns]) for scores in self.scores])
+        if self.incomplete:
+            return self._pairwise(rows, columns)
+        return np.array([cross(scores[rows], scores[columns]) for scores in self._scores])
 
     def blocks(self, members: Array) -> Array:
         """The (K, count, size, size) covariances among each row of feature positions."""
         if self._whole is not None:
             flat = members[:, :, None] * len(self.features) + members[:, None]
             blocks = self._whole.reshape(len(self.names), -1).take(flat, axis=1)
+        elif self.incomplete:
+            blocks = self._pairwise(members, members)
+            blocks = (blocks + blocks.swapaxes(2, 3)) / 2
         else:
-            chosen = [scores[members] for scores in self.scores]
+            chosen = [scores[members] for scores in self._scores]
             blocks = np.array([rows @ rows.swapaxes(1, 2) for rows in chosen])
         np.einsum("...ii->...i", blocks)[:] = self.variances[:, members]
         return blocks
@@ -113,7 +172,23 @@ class Classes:
             variances=self.variances[:, positions],
             values=tuple(x[:, positions] for x in self.values),
             given=None if self.given is None else self.given[:, positions][:, :, positions],
+            measured=_unless_all(None if self.measured is None else self.measured[:, positions]),
         )
+
+    def only(self, k: int) -> "Classes":
+        """The k-th class alone."""
+        per_class = (
+            "names",
+            "sizes",
+            "variances",
+            "values",
+            "given",
+            "annotations",
+            "measured",
+            "covariates",
+        )
+        own = {name: value[k : k + 1] for name in per_class if (value := getattr(self, name)) is not None}
+        return replace(self, **own | {"measured": _unless_all(own.get("measured"))})
 
     @cached_property
     def deviations(self) -> Array:
@@ -131,136 +206,115 @@ class Classes:
             given=None if self.given is None else self.given * scales[:, :, None] * scales[:, None],
         )
 
-    def resampled(self, values: Sequence[Array]) -> tuple["Classes", int]:
-        """Classes from other draws of rows, and how many columns the draw made constant.
+    def drawn(self, rows: Sequence[Array]) -> tuple["Classes", int]:
+        """The classes on these of their own rows, and how many columns that made constant.
 
-        Such a column keeps its variance in the full data, and has no covariance with any other.
+        The covariates are regressed out, and the correlation is computed, from these rows alone. A column
+        that became constant keeps its variance in the full data, and has no covariance with any other.
         """
-        variances = _variances(values)
-        sizes = np.array([len(x) for x in values])
-        filled = np.where(variances > 0, variances, self.variances)
-        constant = int((filled != variances).sum())
-        return Classes(self.names, self.features, sizes, filled, tuple(values)), constant
+        values = [x[own] for x, own in zip(self.values, rows)]
+        covariates = tuple(orthonormal(design[own]) for design, own in zip(self.covariates, rows))
+        annotations = tuple(known.iloc[own] for known, own in zip(self.annotations, rows))
+        return self._redone(list(map(residuals, values, covariates)) or values, annotations, covariates)
 
+    def held_out(self, rows: Sequence[Array]) -> "Classes":
+        """The classes on rows that are to score a fit. These are too few for a regression of their own."""
+        return self._redone([x[own] for x, own in zip(self.values, rows)])[0]
 
-def _centred(x: Array) -> Array:
-    # Taking off the first row first leaves a constant column at exactly zero.
-    shifted = x - x[0]
-    shifted -= shifted.mean(0)
-    return shifted
+    def resampled(self, values: Sequence[Array]) -> tuple["Classes", int]:
+        """As `drawn`, for any rows, such as those shuffled between classes. No covariate is regressed out."""
+        return self._redone(values)
 
-
-def _variances(values: Sequence[Array]) -> Array:
-    return np.array([np.einsum("ij,ij->j", x, x) / len(x) for x in map(_centred, values)])
-
-
-def by_class(Y: Any, what: str = "Y") -> dict[str, Any]:
-    """The members of a list, dict, R list, 3-d array or grouped DataFrame, under their class names."""
-    keys: Any = None
-    if isinstance(Y, DataFrameGroupBy):
-        Y = _groups(Y, what)
-    if is_r_object(Y) and "list" in Y.rclass:
-        keys, Y = r_names(Y.names), list(Y)
-    elif isinstance(Y, Mapping):
-        keys, Y = list(Y), list(Y.values())
-    elif not (isinstance(Y, list | tuple) or isinstance(Y, np.ndarray) and Y.ndim == 3):
-        raise InputError(
-            f"{what} must be a list or dict with one table per class: "
-            "split a DataFrame with table.groupby(labels), or for one class pass [table]"
+    def _redone(
+        self, values: Sequence[Array], annotations: tuple[Any, ...] = (), covariates: tuple[Array, ...] = ()
+    ) -> tuple["Classes", int]:
+        if self.measured is not None:
+            values = [np.where(measured, x, np.nan) for x, measured in zip(values, self.measured)]
+        made = _of_samples(
+            self.names, self.features, values, annotations, self.measured, self.correlation, covariates
         )
-    named = {str(key) or f"class{k + 1}": x for k, (key, x) in enumerate(zip(keys or [""] * len(Y), Y))}
-    if not named or len(named) < len(Y):
-        raise InputError(
-            f"{what} repeats a class name: {listing(keys)}" if named else f"{what} holds no classes"
-        )
-    return named
+        constant = (made.variances == 0) & (self.variances > 0)
+        made.variances[constant] = self.variances[constant]
+        return made, int(constant.sum())
 
 
-def _groups(grouped: DataFrameGroupBy, what: str) -> dict[Any, pd.DataFrame]:
-    """Each group's rows, without the columns that they were grouped by."""
-    if unlabelled := grouped.ngroup().isna().sum():
-        raise InputError(f"{what} has no class label for {unlabelled} of its rows: label them, or drop them")
-    labels = grouped.size().index.names
-    return {
-        ", ".join(map(str, key)) if isinstance(key, tuple) else key: rows.drop(
-            columns=labels, errors="ignore"
-        )
-        for key, rows in grouped
-        if len(rows)
-    }
+def _as_scores(centred: Array) -> Array:
+    return np.divide(centred.T, np.sqrt(len(centred)), order="C")
 
 
-def labelled_tables(Y: Any, what: str = "Y") -> tuple[dict[str, Table], pd.Index]:
-    """Each class's table, and the features' names: those of the first table that has any."""
-    tables = {name: as_table(x, f"class {name!r}") for name, x in by_class(Y, what).items()}
-    for table in tables.values():
-        if table.columns is not None:
-            return tables, table.columns
-    return tables, default_features(next(iter(tables.values())).values.shape[1])
+def _unless_all(measured: Array | None) -> Array | None:
+    return None if measured is None or measured.all() else measured
+
+
+def _of_samples(
+    names: tuple[str, ...],
+    features: pd.Index,
+    values: Sequence[Array],
+    annotations: tuple[pd.DataFrame, ...],
+    measured: Array | None,
+    correlation: Correlation | None,
+    covariates: tuple[Array, ...],
+) -> Classes:
+    with np.errstate(over="ignore", invalid="ignore"):
+        variances, given = np.array([moments.centred(x)[1] for x in values]), None
+    if needs_whole_matrix(correlation):
+        given = np.array([whole_matrix(correlation, x, features, name) for name, x in zip(names, values)])
+        variances = np.einsum("kii->ki", given).copy()
+    elif correlation is not None:
+        variances = np.sign(variances)
+    if measured is not None:
+        variances[~measured] = 1
+    sizes = np.array([len(x) for x in values])
+    return Classes(
+        names,
+        features,
+        sizes,
+        variances,
+        tuple(values),
+        given,
+        annotations,
+        measured,
+        correlation,
+        covariates,
+    )
 
 
 def as_classes(Y: Any) -> Classes:
-    """Check `Y`, in any of the forms that the package accepts."""
+    """Check `Y`, in any of the forms that the package accepts. Every function reads its `Y` here."""
     if isinstance(Y, Classes):
         return Y
-    tables, features = labelled_tables(Y.matrices if isinstance(Y, Covariances) else Y)
+    members = by_class(Y.matrices if isinstance(Y, Covariances) else Y)
+    tables, features = labelled_tables(members)
     if not len(features):
         raise InputError("Y has no features")
+    names = tuple(tables)
     if isinstance(Y, Covariances):
         given = np.array(
             [square_matrix(t, features, f"the covariance of class {k!r}") for k, t in tables.items()]
         )
-        sizes, variances = _sizes(Y.sizes, list(tables)), np.einsum("kii->ki", given)
-        classes = Classes(tuple(tables), features, sizes, variances, given=given)
-    else:
-        values = tuple(_samples(table, features, f"class {name!r}") for name, table in tables.items())
-        with np.errstate(over="ignore", invalid="ignore"):
-            classes = Classes(
-                tuple(tables), features, np.array([len(x) for x in values]), _variances(values), values
-            )
-    if isinstance(Y, Annotated) and Y.annotations:
-        classes = replace(classes, annotations=tuple(Y.annotations[name] for name in Y))
-    variances = classes.variances
-    for k, j in np.argwhere(~((variances == 0) | (variances > 1e-60) & (variances < 1e60)))[:1]:
-        raise InputError(
-            f"feature {features[j]!r} has variance {variances[k, j]:.3g} in class {classes.names[k]!r}: "
-            "variances must lie between 1e-60 and 1e60"
+        classes = Classes(
+            names, features, checked_sizes(Y.sizes, names), np.einsum("kii->ki", given), given=given
         )
+    else:
+        allowed = (Y.allow_missing, Y.all_features) if isinstance(Y, Prepared) else (False, False)
+        values = [checked_samples(t, features, f"class {k!r}", *allowed) for k, t in tables.items()]
+        measured = _unless_all(np.array([~np.isnan(x).all(0) for x in values])) if allowed[1] else None
+        annotations = tuple(annotations_of(Y, members).values())
+        covariates = tuple(orthonormal(design.to_numpy()) for design in designs_of(Y, members).values())
+        classes = _of_samples(
+            names, features, values, annotations, measured, correlation_of(Y, members), covariates
+        )
+    check_variances(classes.variances, names, features)
     return classes
 
 
-def _sizes(sizes: Any, names: list[str]) -> Array:
-    if isinstance(sizes, Mapping):
-        sizes = [{str(key): size for key, size in sizes.items()}.get(name) for name in names]
-    sizes = [sizes] * len(names) if np.ndim(sizes) == 0 else list(sizes)
-    if len(sizes) != len(names):
-        raise InputError(f"there are {len(names)} covariance matrices but {len(sizes)} sample sizes")
-    return np.array([check_count(f"the sample size of class {k!r}", n, 2) for k, n in zip(names, sizes)])
-
-
-def _samples(table: Table, features: pd.Index, what: str) -> Array:
-    n, p = table.values.shape
-    if n < 2:
-        raise InputError(f"{what} has {n} sample{'s' * (n != 1)}; a covariance needs at least 2")
-    x = table.values[:, reordered(table, features, what)]
-    if not np.isfinite(x).all():
-        bad = np.argwhere(~np.isfinite(x))
-        i, j = bad[0]
-        raise InputError(
-            f"{what} has {len(bad)} missing or infinite value{'s' * (len(bad) > 1)}, the first "
-            f"({x[i, j]}) in column {features[j]!r}, row {i if table.rows is None else table.rows[i]}: "
-            "fill them in, or drop those rows with prepare(Y, drop_incomplete=True)"
-        )
-    if n == p and np.abs(table.values - table.values.T).max() <= 1e-7 * np.abs(x).max():
-        raise InputError(
-            f"{what} is a symmetric matrix, not samples by features: "
-            "pass covariances as Covariances(matrices, sizes)"
-        )
-    if n > 4:
-        for j in np.flatnonzero((x[1] - x[0] == 1) & (x[-1] - x[0] == n - 1)):
-            if ID_HEADER.fullmatch(features[j]) and (np.diff(x[:, j]) == 1).all():
-                raise InputError(
-                    f"column {features[j]!r} of {what} numbers the rows: drop it, or make it the index"
-                )
-    # With one memory order, equal data round alike and find the same checkpoint.
-    return np.asfortranarray(x)
+def varying_classes(Y: Any) -> Classes:
+    """Check `Y` for a method that needs every feature to vary in every class."""
+    classes = as_classes(Y)
+    for name, variances in zip(classes.names, classes.variances):
+        if not variances.all():
+            raise InputError(
+                f"class {name!r} is constant in {listing(classes.features[variances == 0])}, so correlations "
+                "and precisions are undefined there: drop them, or use prepare(Y, drop_constant=True)"
+            )
+    return classes

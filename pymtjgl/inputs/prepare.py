@@ -5,166 +5,176 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
 
-from .._base.checks import check_count, check_number
+from .._base.checks import check_choice, check_count, check_number, checked_flag
 from .._base.errors import InputError, listing
-from .classes import labelled_tables
-from .tables import reordered
+from . import filters, transforms, treatment
+from .correlations import NAMED, Correlation, check_size
+from .draft import Draft
+from .forms import by_class, correlation_of
+from .gathering import gathered
+from .prepared import Prepared
+from .samples import MISSING_REMEDY
 
-
-class Prepared(dict[str, pd.DataFrame]):
-    """Each class's table, to use as `Y`. `dropped` lists what was left out: `what, class, name, reason`."""
-
-    dropped: pd.DataFrame
-
-    def report(self) -> str:
-        """What was dropped and why, one line per reason."""
-        lines = [
-            f"Dropped {len(rows):,} {what}{'s' * (len(rows) > 1)} ({reason}): {listing(rows['name'], 3)}"
-            for (what, reason), rows in self.dropped.groupby(["what", "reason"], sort=False)
-        ]
-        return "\n".join(lines) or "Dropped nothing"
-
-    def __repr__(self) -> str:
-        sizes = ", ".join(f"{name} ({len(table)} x {table.shape[1]})" for name, table in self.items())
-        return f"Classes, as samples x features: {sizes}\n{self.report()}"
+CHOICES = {
+    "features": ("shared", "all"),
+    "normalize": ("tmm", "cpm", "clr", "none"),
+    "rank_by": ("variance", "mad_over_median"),
+    "correlation": NAMED,
+}
 
 
 def prepare(
     Y: Any,
     *,
+    features: str | None = None,
+    normalize: str | None = None,
+    min_count: float | None = None,
+    min_samples: int | None = None,
     log2: bool = False,
-    offset: float = 0,
-    top: int | None = None,
-    keep: Iterable[str] = (),
-    standardize: bool = False,
-    nonparanormal: bool = False,
-    drop_incomplete: bool = False,
+    offset: float | None = None,
+    collapse: Any = None,
     drop_constant: bool = False,
+    top: int | None = None,
+    rank_by: str | None = None,
+    keep: Iterable[str] = (),
+    drop_incomplete: bool = False,
+    allow_missing: bool = False,
+    covariates: Any = None,
+    nonparanormal: bool = False,
+    standardize: bool = False,
+    correlation: Correlation | None = None,
 ) -> Prepared:
     """Transform and filter samples. The steps run in the order below, and only on request.
 
     Parameters
     ----------
-    Y : list or dict of samples-by-features tables
+    Y : samples-by-features tables, in any form
+        If it was prepared before, its record and its options carry over.
+    features : {"shared", "all"}, optional
+        Where the classes' columns differ: keep those that every class has, or all of them.
+    normalize : {"tmm", "cpm", "clr", "none"}, optional
+        Turn raw counts into log2 counts per million, with or without TMM's scale factors, or into centred
+        log-ratios. "none" states that counts are to stay as they are.
+    min_count, min_samples : float, int
+        First keep only the features with `min_count` in `min_samples` samples, at the median library size.
+        The defaults are 10 for "tmm" and "cpm", no filter for "clr", and half of the smallest class.
     log2, offset : bool, float
-        Take log2(value + offset).
-    drop_incomplete : bool
-        Drop features with no values in some class; then, after `top`, samples with a missing value.
+        Take log2(value + offset). `offset` is also the pseudocount of `normalize`, by default 2 for "tmm"
+        and "cpm", and 1 for "clr".
+    collapse : str, dict or Series
+        Each probe's gene, or the annotation of the features that holds it. The probe with the highest mean
+        stands for its gene.
     drop_constant : bool
         Drop features that are constant within some class.
-    top, keep : int, names
-        Keep the `top` features with the highest MAD over median across all samples, and those in `keep`.
+    top, rank_by, keep : int, {"variance", "mad_over_median"}, names
+        Keep the `top` most variable features across all samples, by variance unless `rank_by` says
+        otherwise, and those in `keep`.
+    drop_incomplete : bool
+        Drop samples with a missing value.
+    allow_missing : bool
+        Keep them instead: each covariance then comes from the samples that have both features. Either
+        option drops the features that have no values in some class, unless `features="all"`.
+    covariates : names, a table per class, or one table by sample name
+        Numeric or categorical variables to regress out within each class. Names are columns of `Y`, which
+        are then not fitted, or of `Y.annotations`.
     nonparanormal : bool
         Replace values by the normal scores of their ranks within the class, at unit variance.
     standardize : bool
         Give each feature mean 0 and standard deviation 1 within each class, as R's `scale` does.
+    correlation : {"pearson", "spearman", "polychoric"} or callable, optional
+        Fit this correlation in place of the covariance, and compute it again in every fold, resample and
+        permutation. A callable takes one class's DataFrame and returns a p x p matrix.
 
     Returns
     -------
     Prepared
     """
-    tables, features = labelled_tables(Y)
-    frames = {
-        name: pd.DataFrame(
-            t.values[:, reordered(t, features, f"class {name!r}")], t.rows, features, copy=True
-        )
-        for name, t in tables.items()
-    }
+    flags = {"log2": log2, "drop_constant": drop_constant, "drop_incomplete": drop_incomplete}
+    flags |= {"allow_missing": allow_missing, "nonparanormal": nonparanormal, "standardize": standardize}
+    for name, flag in flags.items():
+        checked_flag(name, flag)
+    choices = {"features": features, "normalize": normalize, "rank_by": rank_by}
+    for name, choice in (choices | {"correlation": None if callable(correlation) else correlation}).items():
+        if choice is not None:
+            check_choice(name, choice, CHOICES[name])
+    normalize = None if normalize == "none" else normalize
     keep = [keep] if isinstance(keep, str) else [str(name) for name in keep]
-    if unknown := [name for name in keep if name not in features]:
-        raise InputError(f"keep names features that are not in the data: {listing(unknown)}")
-    if keep and top is None or offset and not log2:
-        raise InputError(
-            "keep acts only together with top" if keep and top is None else "offset acts only with log2"
+    if min_count is None and normalize:
+        min_count = transforms.DEFAULT_MIN_COUNTS[normalize]
+    _refuse_first({
+        "keep acts only together with top=": keep and top is None and not min_count,
+        "rank_by acts only together with top=": rank_by and top is None,
+        "offset acts only with log2=True or normalize=": offset and not (log2 or normalize),
+        "min_count acts only with normalize=": min_count is not None and not normalize,
+        "min_samples acts only with a positive min_count=": min_samples is not None and not min_count,
+        "normalize= takes logarithms itself, so leave out log2=True": normalize and log2,
+        "give allow_missing=True or drop_incomplete=True, not both": allow_missing and drop_incomplete,
+    })  # fmt: skip
+    if offset is not None and offset != 0:
+        check_number("offset", offset, above=0 if normalize else -np.inf)
+    if min_count:
+        check_number("min_count, if not 0,", min_count)
+
+    draft = gathered(Y, covariates, features)
+    chosen = correlation_of(Y, by_class(Y)) if correlation is None else correlation
+    allow_missing = allow_missing or isinstance(Y, Prepared) and Y.allow_missing and not drop_incomplete
+    draft.all_features = draft.all_features if features is None else features == "all"
+    draft.refuse(np.isinf, "an infinite value: replace it with NaN, and use allow_missing=True")
+    if features or allow_missing or drop_incomplete:
+        filters.drop_empty(draft)
+    if normalize:
+        least = None if min_samples is None else check_count("min_samples", min_samples)
+        transforms.filter_counts(draft, min_count or 0, least, keep)
+        transforms.normalize_counts(
+            draft, normalize, transforms.DEFAULT_OFFSETS[normalize] if offset is None else offset
         )
-    steps = _Steps(frames)
-    steps.refuse(np.isinf, "an infinite value: replace it with NaN, and use drop_incomplete=True")
     if log2:
-        check_number("offset", offset, above=-np.inf)
-        steps.refuse(lambda x: x + offset <= 0, "no logarithm: give an offset that makes all values positive")
-        steps.transform(lambda x: np.log2(x + offset))
-    if drop_incomplete:
-        steps.drop_features(steps.in_any_class(lambda x: np.isnan(x).all(0)), "no values in a class")
+        transforms.take_log2(draft, offset or 0)
+    if collapse is not None:
+        filters.collapse_probes(draft, collapse)
+    if unknown := [name for name in keep if name not in draft.features]:
+        raise InputError(f"keep names features that are not in the data: {listing(unknown)}")
     if drop_constant:
-        steps.drop_constant()
+        filters.drop_constant(draft)
     if top is not None:
-        steps.drop_unvaried(check_count("top", top), keep)
+        filters.keep_top(draft, check_count("top", top), rank_by or "variance", keep)
     if drop_incomplete:
-        steps.drop_incomplete()
-        if drop_constant:
-            steps.drop_constant()
-    steps.refuse(np.isnan, "a missing value: fill it in, or use drop_incomplete=True")
+        filters.drop_incomplete(draft)
+    if not allow_missing:
+        draft.refuse(draft.missing, f"a missing value: {MISSING_REMEDY}")
+    if draft.covariates:
+        transforms.regress_out(draft, allow_missing)
+    if drop_constant and (drop_incomplete or draft.covariates):
+        filters.drop_constant(draft)
     if nonparanormal or standardize:
-        steps.refuse(lambda x: _is_constant(x)[None], "no variance in that class: use drop_constant=True")
-        if nonparanormal:
-            steps.transform(lambda x: scipy.special.ndtri(pd.DataFrame(x).rank().to_numpy() / (len(x) + 1)))
-        steps.transform(lambda x: (x - x.mean(0)) / x.std(0, ddof=1))
-    prepared = Prepared(steps.frames)
-    prepared.dropped = pd.DataFrame(steps.dropped, columns=["what", "class", "name", "reason"])
-    return prepared
+        transforms.rescale(draft, nonparanormal)
+    return _finished(draft, Y, allow_missing, chosen)
 
 
-def _is_constant(x: Any) -> Any:
-    return np.fmax.reduce(x) == np.fmin.reduce(x)
+def _refuse_first(faults: dict[str, Any]) -> None:
+    for message, holds in faults.items():
+        if holds:
+            raise InputError(message)
 
 
-class _Steps:
-    def __init__(self, frames: dict[str, pd.DataFrame]) -> None:
-        self.frames = frames
-        self.dropped: list[tuple[str, str, str, str]] = []
-        self._check_sizes()
-
-    @property
-    def features(self) -> pd.Index:
-        return next(iter(self.frames.values())).columns
-
-    def _check_sizes(self) -> None:
-        for name, frame in self.frames.items():
-            if len(frame) < 2 or not frame.shape[1]:
-                raise InputError(
-                    f"class {name!r} is left with {len(frame)} samples of {frame.shape[1]} features"
-                )
-
-    def refuse(self, is_faulty: Any, fault: str) -> None:
-        for name, frame in self.frames.items():
-            for i, j in np.argwhere(is_faulty(frame.to_numpy()))[:1]:
-                where = f"column {frame.columns[j]!r}, row {frame.index[i]}"
-                raise InputError(f"class {name!r}, {where}, holds {frame.iat[i, j]:g}, and so has {fault}")
-
-    def transform(self, function: Any) -> None:
-        self.frames = {
-            k: pd.DataFrame(function(x.to_numpy()), x.index, x.columns) for k, x in self.frames.items()
-        }
-
-    def in_any_class(self, holds: Any) -> Any:
-        return np.any([holds(frame.to_numpy()) for frame in self.frames.values()], axis=0)
-
-    def drop_features(self, unwanted: Any, reason: str) -> None:
-        self.dropped += [("feature", "", name, reason) for name in self.features[unwanted].tolist()]
-        self.frames = {name: frame.loc[:, ~unwanted] for name, frame in self.frames.items()}
-        self._check_sizes()
-
-    def drop_constant(self) -> None:
-        self.drop_features(self.in_any_class(_is_constant), "constant in a class")
-
-    def drop_unvaried(self, top: int, keep: list[str]) -> None:
-        pooled = pd.DataFrame(np.vstack([frame.to_numpy() for frame in self.frames.values()]))
-        medians = pooled.median()
-        if (medians < 0).mean() > 0.25:
-            raise InputError(
-                "top ranks features by MAD over median, which needs positive values, but many medians are "
-                "negative: filter before centring, or take log2 with an offset of 1"
-            )
-        spread = ((pooled - medians).abs().median() / medians.where(medians > 0)).fillna(-1).to_numpy()
-        wanted = self.features.isin(keep)
-        wanted[np.argsort(-spread, kind="stable")[:top]] = True
-        self.drop_features(~wanted, f"not among the {top:,} most variable")
-
-    def drop_incomplete(self) -> None:
-        for name, frame in self.frames.items():
-            incomplete = np.isnan(frame.to_numpy()).any(1)
-            self.dropped += [("sample", name, str(row), "missing values") for row in frame.index[incomplete]]
-            self.frames[name] = frame.loc[~incomplete]
-        self._check_sizes()
+def _finished(draft: Draft, Y: Any, allow_missing: bool, correlation: Correlation | None) -> Prepared:
+    check_size(correlation, len(draft.values), len(draft.features))
+    tables = {
+        name: pd.DataFrame(x, draft.annotations[name].index, draft.features, copy=True)
+        for name, x in draft.values.items()
+    }
+    known = draft.feature_annotations
+    return Prepared(
+        tables,
+        draft.annotations if any(table.shape[1] for table in draft.annotations.values()) else None,
+        None if known is None else known.reindex(draft.features),
+        getattr(Y, "notes", ()),
+        steps=draft.steps,
+        treatment=[*treatment.of_missing_values(draft), *treatment.of_correlation(draft, correlation)],
+        dropped=draft.dropped,
+        allow_missing=allow_missing,
+        correlation=correlation,
+        all_features=draft.all_features,
+        designs=draft.designs,
+    )

@@ -1,19 +1,27 @@
 """One table of numbers, from whatever holds it."""
 
+import math
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._base.arrays import Array
-from .._base.errors import InputError, listing
+from .._base.errors import InputError, TooLargeError, listing
+from .._base.memory import available_memory
 
 ID_HEADER = re.compile(
     r"(?i)|x|#|no\.?|nr|row\W?(name|number)?s?|index|unnamed: \d+|(.*[\W_])?id"
     r"|(sample|subject|patient)\W?(id)?"
 )
 """Headers of columns that number or name the rows."""
+R_INTEGER_NA = -(2**31)
+"""How R stores a missing integer or logical value. It reaches Python as this number."""
+DENSE_BYTES = 24
+"""For each cell of a sparse table: the dense values, their centred copy, and the scores."""
+NUMBERS = (int, float, np.integer, np.floating, np.bool_)
 
 
 class Table(NamedTuple):
@@ -24,6 +32,7 @@ class Table(NamedTuple):
     rows: pd.Index | None
 
 
+@lru_cache(maxsize=8)
 def default_features(p: int) -> pd.Index:
     """V1 to Vp, as in R."""
     return pd.Index([f"V{j}" for j in range(1, p + 1)])
@@ -34,69 +43,115 @@ def is_r_object(x: object) -> bool:
     return type(x).__module__.startswith("rpy2.")
 
 
+def is_anndata(x: object) -> bool:
+    """Whether it is an AnnData, without importing that package."""
+    return type(x).__module__.startswith("anndata.") and hasattr(x, "obs")
+
+
+def is_r_missing(value: object) -> bool:
+    """Whether a single value is one of R's NAs, as rpy2 or reticulate hand them over."""
+    if is_r_object(value):
+        return type(value).__name__.startswith("NA")
+    return isinstance(value, int | float | np.number) and bool(value == R_INTEGER_NA)
+
+
+def without_r_missing(frame: pd.DataFrame) -> pd.DataFrame:
+    """The same columns, of any type, with R's NAs made missing."""
+    return frame.mask(frame.astype(object).map(is_r_missing).astype(bool))
+
+
 def r_names(names: Any) -> list[str] | None:
     """An rpy2 names attribute; R's NULL is not iterable."""
     return [str(name) for name in names] if hasattr(names, "__iter__") else None
 
 
 def _from_r(x: Any) -> Any:
-    def numbers(vector: Any) -> Array:
-        if "factor" in vector.rclass:
-            return np.array([f"level {code}" for code in vector])
+    def column(vector: Any) -> Any:
+        if "character" in vector.rclass:
+            return np.array(list(vector), dtype=object)
         values = np.array(vector)
-        return (
-            np.where(values == np.iinfo(np.int32).min, np.nan, values) if values.dtype.kind == "i" else values
-        )
+        if "factor" in vector.rclass:
+            return pd.Categorical.from_codes(np.maximum(values, 0) - 1, pd.Index(list(vector.levels)))
+        return values
 
     if "data.frame" in x.rclass:
-        return pd.DataFrame(dict(enumerate(map(numbers, x)))).set_axis(r_names(x.names), axis=1)
-    return pd.DataFrame(numbers(x), columns=r_names(x.colnames)) if "matrix" in x.rclass else numbers(x)
+        return pd.DataFrame(dict(enumerate(map(column, x)))).set_axis(r_names(x.names), axis=1)
+    return pd.DataFrame(column(x), columns=r_names(x.colnames)) if "matrix" in x.rclass else column(x)
 
 
-def as_table(x: Any, what: str) -> Table:
-    """Float values and their labels. Missing values become NaN; text is refused."""
+def as_frame_or_array(x: Any, what: str) -> pd.DataFrame | Array:
+    """A table from any library as pandas or NumPy holds it, with its columns' types unchanged."""
+    if isinstance(x, pd.DataFrame):
+        return x
+    if is_anndata(x):
+        if x.X is None:
+            raise InputError(f"{what} is an AnnData without X: pass a layer, as adata.to_df(layer)")
+        values = as_frame_or_array(x.to_memory().X if x.isbacked else x.X, what)
+        return pd.DataFrame(values, x.obs_names, x.var_names, copy=False)
     if is_r_object(x):
         x = _from_r(x)
-    if hasattr(x, "toarray"):
+    elif hasattr(x, "toarray"):
+        if (needed := DENSE_BYTES * math.prod(x.shape)) > available_memory():
+            raise TooLargeError(f"{what} needs {needed / 1e9:.1f} GB as a dense table: select features first")
         x = x.toarray()
     elif hasattr(x, "to_pandas"):
         x = x.to_pandas()
-    elif hasattr(x, "columns") and not isinstance(x, pd.DataFrame):
+    elif hasattr(x, "columns"):
         x = pd.DataFrame(np.asarray(x), columns=list(x.columns))
-    if not isinstance(x, pd.DataFrame):
-        try:
-            x = np.asanyarray(x)
-        except ValueError:
-            raise InputError(f"{what} has rows of different lengths") from None
-        if x.ndim != 2:
-            raise InputError(f"{what} must be a table of rows by columns, but has shape {x.shape}")
-        if x.dtype.kind in "biuf":
-            return Table(np.asarray(np.ma.filled(x.astype(float, copy=False), np.nan)), None, None)
-        x = pd.DataFrame(x)
-    unnamed = x.columns.dtype.kind == "i" and x.columns.equals(pd.RangeIndex(x.shape[1]))
-    columns = None if unnamed else x.columns.to_flat_index().map(str).rename(None)
-    if columns is not None and columns.has_duplicates:
+    if isinstance(x, pd.DataFrame):
+        return x
+    try:
+        x = np.asanyarray(x)
+    except ValueError:
+        raise InputError(f"{what} has rows of different lengths") from None
+    if x.ndim != 2:
+        raise InputError(f"{what} must be a table of rows by columns, but has shape {x.shape}")
+    return x if x.dtype.kind in "biuf" else pd.DataFrame(x)
+
+
+def as_table(x: Any, what: str) -> Table:
+    """Float values and their labels. Missing values, R's included, become NaN; text is refused."""
+    x = as_frame_or_array(x, what)
+    if isinstance(x, pd.DataFrame):
+        table = Table(_numbers(x, what), _names(x.columns, what), x.index)
+    else:
+        table = Table(np.asarray(np.ma.filled(x.astype(float, copy=False), np.nan)), None, None)
+    # Floats are searched too, as joining or converting columns makes a float of the integer.
+    if (missing := table.values == R_INTEGER_NA).any():
+        return table._replace(values=np.where(missing, np.nan, table.values))
+    return table
+
+
+def _names(columns: pd.Index, what: str) -> pd.Index | None:
+    if columns.dtype.kind == "i" and columns.equals(pd.RangeIndex(len(columns))):
+        return None
+    if columns.inferred_type != "string" or columns.hasnans or columns.name is not None:
+        columns = pd.Index([str(name) for name in columns])
+    if not columns.is_unique:
         raise InputError(
             f"{what} repeats the names {listing(columns[columns.duplicated()].unique())}: rename them"
         )
-    return Table(_numbers(x, what), columns, x.index)
+    return columns
 
 
 def _numbers(frame: pd.DataFrame, what: str) -> Array:
-    for at, dtype in enumerate(frame.dtypes):
+    dtypes = frame.dtypes.tolist()
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(dtypes)):
+        return frame.to_numpy(dtype=float)
+    frame = frame.copy(deep=False)
+    for at, dtype in enumerate(dtypes):
         if dtype.kind in "biuf":
             continue
-        column = frame.iloc[:, at]
-        is_number = column.map(lambda value: isinstance(value, int | float | np.integer | np.floating))
-        other = column[~(is_number.astype(bool) | column.isna())]
+        column = frame.iloc[:, at].astype(object)
+        missing = column.isna() | column.map(is_r_missing).astype(bool)
+        other = column[~(missing | column.map(lambda value: isinstance(value, NUMBERS)).astype(bool))]
         if len(other) or dtype.name == "category":
             found = f"holds {other.iloc[0]!r} in row {other.index[0]}" if len(other) else "is categorical"
             raise InputError(
                 f"column {column.name!r} of {what} {found}, not a real number: "
-                "drop the column, make it the index, or convert it"
+                "drop the column, make it the index, convert it, or name it in prepare's covariates="
             )
-    if any(dtype.kind == "O" for dtype in set(frame.dtypes)):
-        frame = frame.where(frame.notna(), np.nan)
+        frame.isetitem(at, np.where(missing, np.nan, column).astype(float))
     return frame.to_numpy(dtype=float, na_value=np.nan)
 
 
@@ -115,7 +170,10 @@ def reordered(table: Table, features: pd.Index, what: str) -> Array | slice:
         "has the extra": table.columns.difference(features),
     }
     if found := [f"{fault} features {listing(names)}" for fault, names in faults.items() if len(names)]:
-        raise InputError(f"{what} {' and '.join(found)}: give the same features throughout")
+        remedy = "give the same features throughout"
+        if what.startswith("class "):
+            remedy += ', or use prepare(Y, features="shared") or "all"'
+        raise InputError(f"{what} {' and '.join(found)}: " + remedy)
     return table.columns.get_indexer(features)
 
 

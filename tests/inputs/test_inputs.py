@@ -140,7 +140,7 @@ def test_more_unpenalised_features_than_samples(penalty):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"penalty": "Fused"}, "one of 'fused', 'group'"),
+        ({"penalty": "Fused"}, "one of 'fused', .*'group'"),
         ({"lambda1": None}, "lambda1 is required"),
         ({"lambda1": -0.1}, "lambda1 must be zero or positive"),
         ({"lambda2": np.nan}, "lambda2 must be zero or positive"),

@@ -17,7 +17,7 @@ def test_log2_filter_and_standardise():
     pooled = np.vstack(logged)
     spread = scipy.stats.median_abs_deviation(pooled) / np.median(pooled, axis=0)
     kept = sorted({0, *np.argsort(-spread)[:2]})
-    found = prepare(Y, log2=True, offset=1, top=2, keep=["a"], standardize=True)
+    found = prepare(Y, log2=True, offset=1, top=2, rank_by="mad_over_median", keep=["a"], standardize=True)
     assert_allclose(list(found.values()), scipy.stats.zscore(logged[..., kept], axis=1, ddof=1))
     assert len(found.dropped) == 3 and "Dropped 3 features" in found.report()
     assert_allclose(list(Y.values()), RAW, rtol=0)
@@ -45,7 +45,7 @@ def test_dropping_is_on_request_and_reported():
     ("data", "options", "message"),
     [
         (RAW - 200, {"log2": True}, "give an offset"),
-        (RAW - 1000, {"top": 2}, "needs positive values"),
+        (RAW - 1000, {"top": 2, "rank_by": "mad_over_median"}, "needs positive values"),
         (Y, {"top": 2, "keep": ["z"]}, "not in the data: 'z'"),
         (Y, {"keep": ["a"]}, "only together with top"),
         (Y, {"offset": 1}, "only with log2"),

@@ -215,7 +215,8 @@ class Classes:
         values = [x[own] for x, own in zip(self.values, rows)]
         covariates = tuple(orthonormal(design[own]) for design, own in zip(self.covariates, rows))
         annotations = tuple(known.iloc[own] for known, own in zip(self.annotations, rows))
-        return self._redone(list(map(residuals, values, covariates)) or values, annotations, covariates)
+        values = list(map(residuals, values, covariates)) or values
+        return self._redone(values, annotations=annotations, covariates=covariates)
 
     def held_out(self, rows: Sequence[Array]) -> "Classes":
         """The classes on rows that are to score a fit. These are too few for a regression of their own."""
@@ -225,21 +226,17 @@ class Classes:
         """As `drawn`, for any rows, such as those shuffled between classes. No covariate is regressed out."""
         return self._redone(values)
 
-    def _redone(
-        self, values: Sequence[Array], annotations: tuple[Any, ...] = (), covariates: tuple[Array, ...] = ()
-    ) -> tuple["Classes", int]:
+    def _redone(self, values: Sequence[Array], **known: Any) -> tuple["Classes", int]:
         if self.measured is not None:
             values = [np.where(measured, x, np.nan) for x, measured in zip(values, self.measured)]
-        made = _of_samples(
-            self.names, self.features, values, annotations, self.measured, self.correlation, covariates
-        )
+        made = _of_samples(self.names, self.features, values, self.correlation, self.measured, **known)
         constant = (made.variances == 0) & (self.variances > 0)
         made.variances[constant] = self.variances[constant]
         return made, int(constant.sum())
 
 
 def _as_scores(centred: Array) -> Array:
-    return np.divide(centred.T, np.sqrt(len(centred)), order="C")
+    return np.divide(centred.T, len(centred) ** 0.5, order="C")
 
 
 def _unless_all(measured: Array | None) -> Array | None:
@@ -250,13 +247,13 @@ def _of_samples(
     names: tuple[str, ...],
     features: pd.Index,
     values: Sequence[Array],
-    annotations: tuple[pd.DataFrame, ...],
-    measured: Array | None,
     correlation: Correlation | None,
-    covariates: tuple[Array, ...],
+    measured: Array | None,
+    **known: Any,
 ) -> Classes:
     with np.errstate(over="ignore", invalid="ignore"):
-        variances, given = np.array([moments.centred(x)[1] for x in values]), None
+        centred, spreads = zip(*map(moments.centred, values))
+    sizes, variances, given = np.array([len(x) for x in values]), np.array(spreads), None
     if needs_whole_matrix(correlation):
         given = np.array([whole_matrix(correlation, x, features, name) for name, x in zip(names, values)])
         variances = np.einsum("kii->ki", given).copy()
@@ -264,19 +261,12 @@ def _of_samples(
         variances = np.sign(variances)
     if measured is not None:
         variances[~measured] = 1
-    sizes = np.array([len(x) for x in values])
-    return Classes(
-        names,
-        features,
-        sizes,
-        variances,
-        tuple(values),
-        given,
-        annotations,
-        measured,
-        correlation,
-        covariates,
-    )
+    known |= {"measured": measured, "correlation": correlation}
+    classes = Classes(names, features, sizes, variances, tuple(values), given, **known)
+    if correlation is None and len(features) <= KEPT_FEATURES:
+        # Centring a second time would be felt in a small fit.
+        vars(classes)["_scores"] = [_as_scores(x) for x in centred]
+    return classes
 
 
 def as_classes(Y: Any) -> Classes:
@@ -299,11 +289,11 @@ def as_classes(Y: Any) -> Classes:
         allowed = (Y.allow_missing, Y.all_features) if isinstance(Y, Prepared) else (False, False)
         values = [checked_samples(t, features, f"class {k!r}", *allowed) for k, t in tables.items()]
         measured = _unless_all(np.array([~np.isnan(x).all(0) for x in values])) if allowed[1] else None
-        annotations = tuple(annotations_of(Y, members).values())
-        covariates = tuple(orthonormal(design.to_numpy()) for design in designs_of(Y, members).values())
-        classes = _of_samples(
-            names, features, values, annotations, measured, correlation_of(Y, members), covariates
-        )
+        known = {
+            "annotations": tuple(annotations_of(Y, members).values()),
+            "covariates": tuple(orthonormal(design.to_numpy()) for design in designs_of(Y, members).values()),
+        }
+        classes = _of_samples(names, features, values, correlation_of(Y, members), measured, **known)
     check_variances(classes.variances, names, features)
     return classes
 

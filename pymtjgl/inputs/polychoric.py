@@ -22,7 +22,7 @@ from .moments import pairwise_correlations, standard_scores
 MOST_LEVELS = 11
 """A feature with more distinct values than a scale from 0 to 10 has is continuous."""
 LARGEST = 0.999
-"""The likelihood of a sparse table can rise all the way to ρ = ±1, where it has no derivatives."""
+"""The search stays short of ρ = ±1, where the likelihood has no derivatives."""
 FAR = 40.0
 """Stands for an infinite threshold: the normal density underflows to zero here."""
 LAST_STEP = 2e-4
@@ -93,7 +93,7 @@ def polychoric(x: Array) -> tuple[Array, Array]:
 
 def _of_tables(tables: Array, rows: Array, columns: Array, start: Array) -> Array:
     """The polychoric correlation of each contingency table, given its row and column thresholds."""
-    _fill_empty_cell(tables, (rows[:, 2] == FAR) & (columns[:, 2] == FAR))
+    tables = _continuity_corrected(tables)
     # At an outer threshold the joint distribution function is a marginal one, whatever ρ is.
     margins = np.minimum(scipy.special.ndtr(rows)[:, :, None], scipy.special.ndtr(columns)[:, None])
 
@@ -109,12 +109,19 @@ def _of_tables(tables: Array, rows: Array, columns: Array, start: Array) -> Arra
     return _maximise(derivatives, start)
 
 
-def _fill_empty_cell(tables: Array, two_by_two: Array) -> None:
-    """Move half a sample into the empty cell of a 2 x 2 table, keeping its margins, or ρ would be ±1."""
-    empty = tables[:, :2, :2] == 0
-    shift = np.array([[0.5, -0.5], [-0.5, 0.5]])
-    direction = 2 * (empty * shift).sum((1, 2)) * (two_by_two & (empty.sum((1, 2)) == 1))
-    tables[:, :2, :2] += direction[:, None, None] * shift
+def _continuity_corrected(tables: Array) -> Array:
+    """Tables in which half a sample is moved into the empty cells, if the likelihood would rise to ρ = ±1.
+
+    That happens where no two samples are concordant, or none discordant, as is common by chance with
+    rare answers. Moving towards independence keeps the margins, and never changes the correlation's sign.
+    """
+    above = tables.cumsum(1)[:, :-1]
+    concordant = (tables[:, 1:, 1:] * above.cumsum(2)[:, :, :-1]).sum((1, 2))
+    discordant = (tables[:, 1:, :-1] * above[:, :, ::-1].cumsum(2)[:, :, -2::-1]).sum((1, 2))
+    totals = np.maximum(tables.sum((1, 2), keepdims=True), 1)
+    independent = tables.sum(2, keepdims=True) * tables.sum(1, keepdims=True) / totals
+    share = 0.5 / np.maximum((independent * (tables == 0)).sum((1, 2)), 0.5)
+    return tables + (share * (concordant * discordant == 0))[:, None, None] * (independent - tables)
 
 
 def _bivariate_normal(h: Array, k: Array, rho: Array) -> tuple[Array, Array, Array]:

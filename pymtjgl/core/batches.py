@@ -7,12 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from .._base.arrays import Array
-from .._base.graphs import groups
 from .._base.linalg import Triangles
 from ..inputs.classes import Classes
 from ..inputs.settings import Settings
 from ..results.network import Network
 from ..solvers.problem import Problem
+from .stack import MOST_ENTRIES, Stack
+
+MOST_PADDING = 6000
+"""An iteration on this many more entries costs about as much as Python's overhead for one more batch."""
+
+LARGEST_FACTOR = 1e150
+"""Keeps a change of units from turning an infinite lambda's stand-in into a true infinity."""
 
 
 @dataclass(frozen=True)
@@ -27,31 +33,53 @@ class Batch:
         """How the blocks' entries are stored."""
         return Triangles.of(*self.members.shape)
 
-    def positions(self, entries: Array | slice = slice(None)) -> Array:
+    def positions(self) -> tuple[Array, Array]:
         """The two features of each entry; the second is -1 for padding."""
-        sides = self.layout.rows, self.layout.columns
-        return np.array([self.members.take(side, axis=1).ravel()[entries] for side in sides])
+        return self.members.take(self.layout.rows, 1).ravel(), self.members.take(
+            self.layout.columns, 1
+        ).ravel()
+
+    def covariances(self, stack: Stack) -> Array:
+        """The covariances at the entries."""
+        return stack.covariances(self.members, self.layout)
+
+    def entries(self, block: Array, first: Array, second: Array) -> Array:
+        """Where the pairs of these slots, first < second, stand among the entries."""
+        return block * len(self.layout.rows) + self.layout.diagonal_at[first] + second - first
 
     def problem(self, classes: Classes, settings: Settings) -> Problem:
+        """The blocks' problem in one job."""
+        return self.problem_in(Stack([(classes, settings)]))
+
+    def problem_in(self, stack: Stack) -> Problem:
         """The blocks' problem. The default solver gets it in units in which variances are near 1."""
-        layout, real = self.layout, self.members >= 0
-        lam1, lam2 = settings.lambdas(*self.positions())
-        covariance, weights = layout.pack(classes.blocks(self.members)), settings.weights
-        units = real.astype(float)
+        layout, settings = self.layout, stack.settings
+        units, weights = (self.members >= 0).astype(float), settings.weights
+        measured = None if stack.measured is None else stack.measured[:, self.members]
         if settings.solver == "auto":
-            variances = classes.variances.mean(0)[self.members]
-            units /= np.sqrt(np.where(variances > 0, variances, 1))
+            variances = stack.variances[:, self.members]
+            typical = variances.mean(0) if measured is None else variances.mean(0, where=measured)
+            units /= np.sqrt(np.where(typical > 0, typical, 1))
             weights = weights / weights.max()
         scale, to_unit_weight = layout.outer(units), weights[0] / settings.weights[0]
-        padding = scale == 0
-        covariance *= scale
-        covariance[:, padding & layout.on_diagonal] = 1
+        penalty, lam1, lam2 = stack.penalty_at(*self.positions())
         lam1 *= scale * to_unit_weight
-        with np.errstate(over="ignore"):
-            lam2 *= np.minimum((scale + padding) ** settings.penalty.degree, 1e150) * (
-                to_unit_weight * ~padding
-            )
-        return Problem(layout, covariance, weights[:, None], settings.penalty, lam1, lam2, units)
+        if penalty.degree == 1:
+            lam2 = lam2 * (scale * to_unit_weight)
+        else:
+            with np.errstate(over="ignore"):
+                factor = np.power(scale, penalty.degree, out=np.zeros_like(scale), where=scale > 0)
+            lam2 = lam2 * (np.minimum(factor, LARGEST_FACTOR) * to_unit_weight)
+        covariance = self.covariances(stack)
+        covariance *= scale
+        if stack.deviations is not None:
+            units = units / stack.deviations[:, self.members]
+        if measured is not None:
+            units = units * measured
+        if not units.all():
+            blocks = layout.by_block(covariance)
+            blocks[..., layout.diagonal_at] = np.where(units > 0, layout.diagonal(covariance), 1)
+        return Problem(layout, covariance, weights[:, None], penalty, lam1, lam2, units)
 
     def start(self, warm: Network, problem: Problem) -> Array:
         """The blocks' part of a network, in the problem's units."""
@@ -62,30 +90,28 @@ class Batch:
         inside = np.flatnonzero((block[a] == block[b]) & (block[a] >= 0))
         a, b = a[inside], b[inside]
         z = np.zeros_like(problem.covariance)
-        entries = layout.by_block(z)
-        entries[..., layout.diagonal_at] = np.where(real, warm.diagonal[:, self.members], 1)
-        entries[:, block[a], layout.diagonal_at[slot[a]] + slot[b] - slot[a]] = warm.values[:, inside]
-        return z / layout.outer(problem.units + ~real)
+        is_unit = problem.units == 0
+        layout.by_block(z)[..., layout.diagonal_at] = np.where(is_unit, 1, warm.diagonal[:, self.members])
+        z[:, self.entries(block[a], slot[a], slot[b])] = warm.values[:, inside]
+        return z / layout.outer(problem.units + is_unit)
 
 
-def batches(labels: Array, *, padded: bool) -> Iterator[Batch]:
-    """All single features as one batch; then the blocks, largest first, like sizes together if `padded`."""
-    alone = np.bincount(labels)[labels] == 1
-    if alone.any():
-        yield Batch(np.flatnonzero(alone)[:, None])
-    waiting = sorted((members for members in groups(labels) if len(members) > 1), key=len)
-    while waiting:
-        chosen = [waiting.pop()]
-        size = len(chosen[0])
-        while padded and waiting and _is_worth_adding(len(waiting[-1]), size, len(chosen)):
-            chosen.append(waiting.pop())
-        members = np.full((len(chosen), size), -1)
-        for row, block in zip(members, chosen):
-            row[: len(block)] = block
-        yield Batch(members)
+def batches(labels: Array, wanted: Array, classes: int, *, padded: bool) -> Iterator[Batch]:
+    """The wanted blocks: single features as one batch, then the largest first, with others if `padded`."""
+    sizes, features = np.bincount(labels), np.argsort(labels, kind="stable")
+    starts = sizes.cumsum() - sizes
+    if len(alone := np.flatnonzero(wanted & (sizes == 1))):
+        yield Batch(features[starts[alone], None])
+    waiting = np.flatnonzero(wanted & (sizes > 1))
+    waiting = waiting[np.argsort(-sizes[waiting], kind="stable")]
+    while len(waiting):
+        count = _worth_sharing(sizes[waiting], classes) if padded and len(waiting) > 1 else 1
+        chosen, waiting = waiting[:count, None], waiting[count:]
+        slots = np.arange(sizes[chosen[0, 0]])
+        yield Batch(np.where(slots < sizes[chosen], features.take(starts[chosen] + slots, mode="clip"), -1))
 
 
-def _is_worth_adding(size: int, padded_size: int, count: int) -> bool:
-    """Sharing iterations saves Python's overhead, but costs padding and the wait for the slowest block."""
-    entries = (count + 1) * padded_size**2
-    return entries <= 3000 or entries <= 30_000 and size >= 0.7 * padded_size
+def _worth_sharing(sizes: Array, classes: int) -> int:
+    """How many of these blocks, largest first, to solve together: sharing saves calls but costs padding."""
+    entries = classes * sizes[: max(1, MOST_ENTRIES // (classes * sizes[0] ** 2))] ** 2
+    return int(np.searchsorted((entries[0] - entries).cumsum(), MOST_PADDING, side="right"))

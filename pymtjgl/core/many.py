@@ -1,23 +1,69 @@
-"""Many fits at once: the one routine behind tuning, folds, subsamples, permutations and the bootstrap."""
+"""Many fits at once: the one routine behind a single fit, tuning, permutations and the bootstrap.
 
-from collections.abc import Sequence
+Jobs that are alike become one stack. It is screened into blocks, blocks of like size are solved as
+batches, and the pieces are assembled into fits.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from .._base.errors import NoMinimiserError
-from ..inputs.classes import Classes
-from ..inputs.settings import Settings
+from .._base.progress import progress
 from ..results.fit import Fit
 from ..results.network import Network
-from .fit import fit
+from ..solvers.dispatch import solve_blocks
+from .assembly import assembled
+from .batches import batches
+from .diagonal import unbounded_diagonals
+from .limits import check_blocks
+from .pieces import Piece, finished, unpenalised_singles
+from .screening import Screening, screened
+from .stack import Job, Stack, stackable
 
 
-def fit_many(
-    jobs: Sequence[tuple[Classes, Settings]], warm: Sequence[Network | None] | None = None
-) -> list[Fit | None]:
-    """The fit of each job, or None where there is no minimiser. It never warns."""
-    fits: list[Fit | None] = []
-    for (classes, settings), start in zip(jobs, warm or [None] * len(jobs)):
-        try:
-            fits.append(fit(classes, settings, start))
-        except NoMinimiserError:
-            fits.append(None)
+def fit_many(jobs: Sequence[Job], warm: Sequence[Network | None] | None = None) -> list[Fit | None]:
+    """The fit of each job, or None where there is no minimiser. It never warns.
+
+    Under a penalty that is not convex a job starts cold, since its start would decide its answer.
+    """
+    fits: list[Fit | None] = [None] * len(jobs)
+    for numbers in stackable(jobs):
+        stack = Stack([jobs[number] for number in numbers])
+        starts = [warm[n] if warm and stack.settings.penalty.convex else None for n in numbers]
+        for number, outcome in zip(numbers, fit_stack(stack, starts)):
+            if isinstance(outcome, Fit):
+                fits[number] = outcome
     return fits
+
+
+def fit_stack(
+    stack: Stack, starts: Sequence[Network | None], screening: Screening | None = None
+) -> list[Fit | NoMinimiserError]:
+    """Each job's fit, or the error that says why it has none."""
+    if refused := unbounded_diagonals(stack):
+        rest = [job for job in range(stack.count) if job not in refused]
+        others = fit_stack(Stack([stack.jobs[j] for j in rest]), [starts[j] for j in rest]) if rest else []
+        outcomes = refused | dict(zip(rest, others))
+        return [outcomes[job] for job in range(stack.count)]
+    return assembled(stack, list(_pieces(stack, screening or screened(stack), stack.joined(starts))))
+
+
+def _pieces(stack: Stack, screening: Screening, warm: Network | None) -> Iterator[Piece]:
+    settings, labels = stack.settings, screening.labels
+    sizes = np.bincount(labels)
+    check_blocks(stack, int(sizes.max()))
+    waiting = np.ones(len(sizes), bool)
+    if settings.solver == "auto" and not settings.penalize_diagonal and sizes.min() == 1:
+        alone = np.flatnonzero(sizes[labels] == 1)
+        if settings.penalty.fuses:
+            # Standardised classes have equal variances, so fusing their precisions changes nothing.
+            alone = alone[np.ptp(stack.variances[:, alone], axis=0) == 0]
+        waiting[labels[alone]] = False
+        if len(alone):
+            yield unpenalised_singles(stack, alone)
+    with progress(f"Fitting blocks of up to {sizes.max():,} features") as tick:
+        for batch in batches(labels, waiting, len(stack.variances), padded=settings.solver == "auto"):
+            problem = batch.problem_in(stack)
+            start = None if warm is None else batch.start(warm, problem)
+            yield finished(stack, batch, problem, solve_blocks(problem, settings, start, tick))

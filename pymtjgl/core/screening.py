@@ -1,8 +1,12 @@
-"""Exact screening: the blocks over which the solution is block diagonal."""
+"""Exact screening: the blocks over which the solution is block diagonal.
 
-from collections.abc import Iterator
+Two features are linked when the unit-step prox of their weighted covariances is not zero, and the blocks
+are the connected components of those links.
+"""
+
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,89 +14,144 @@ from .._base.arrays import Array
 from .._base.graphs import component_labels
 from ..inputs.classes import Classes
 from ..inputs.settings import Settings
+from ..penalties.base import Penalty
+from .candidates import Candidates, in_tile, listed, masked_tiles, strongest
+from .candidates import tiles as tiles
+from .stack import Stack
+
+MOST_LINKS = 6_000_000
+"""More links than these are not kept, since no sparse method could use them."""
+
+BEYOND_REACH = 1e3
+"""A pair that is still linked when λ2 is this many times its covariance is one that λ2 never unlinks."""
+
+BISECTION_GAP = 1e-10
+"""The relative accuracy of an emptying lambda."""
 
 
-def tiles(p: int, size: int = 768) -> Iterator[tuple[slice, slice]]:
-    """Square pieces that cover the upper triangle, so that no p x p matrix is needed."""
-    for top in range(0, p, size):
-        for left in range(top, p, size):
-            yield slice(top, top + size), slice(left, left + size)
+class Screening(NamedTuple):
+    """What screening found."""
+
+    labels: Array
+    """Each feature's block, numbered from 0."""
+    links: Array | None = None
+    """The (2, m) linked pairs a < b, if they were looked for and are not too many."""
 
 
-def linked(settings: Settings, pulls: Array, lam1: Array, lam2: Array) -> Array:
-    """Whether pairs with these (K, m) weighted covariances are linked: their unit-step prox is not zero."""
-    if not settings.penalty.convex:
-        return settings.penalty.live(pulls, lam1, lam2)
-    return np.any(settings.penalty.prox(pulls, lam1, lam2), axis=0)
-
-
-def _pieces(classes: Classes, settings: Settings) -> Iterator[tuple[Any, Any, Array]]:
-    """Rows and columns of the covariances, with a mask, that cover once each pair that may be an edge."""
-    blocks, size = settings.blocks, 768 if settings.screening == "fast" else 192
-    order = np.arange(len(classes.features))
-    if blocks is not None:
-        # In this order a block's pairs lie near the diagonal, and most tiles have none.
-        order = np.argsort(blocks, kind="stable")
-        order = order[np.bincount(blocks)[blocks[order]] > 1]
-    for rows, columns in tiles(len(order), size):
-        a, b = order[rows], order[columns]
-        mask = a[:, None] < b if rows == columns else np.ones((1, 1), bool)
-        if blocks is None:
-            yield rows, columns, mask
-        elif blocks[a[-1]] >= blocks[b[0]]:
-            yield a, b, mask & (blocks[a, None] == blocks[b])
-
-
-def _candidates(
-    classes: Classes, settings: Settings, rows: Any, columns: Any, mask: Array, floor: Any
-) -> tuple[Array, Array, Array]:
-    """The masked pairs whose weighted covariance is above `floor` in some class, and those covariances."""
-    tile = classes.tile(rows, columns)
-    above = np.zeros(tile.shape[1:], bool)
-    for covariances, weight in zip(tile, settings.weights):
-        above |= np.abs(covariances) > floor / weight * (1 - 1e-15)
-    a, b = np.divmod(np.flatnonzero(mask & above), tile.shape[2])
-    everyone = np.arange(len(classes.features))
-    return everyone[rows][a], everyone[columns][b], tile[:, a, b] * settings.weights[:, None]
+def linked(penalty: Penalty, pulls: Array, lam1: Array, lam2: Array) -> Array:
+    """Whether pairs with these (K, m) weighted covariances are linked."""
+    link = penalty.may_be_nonzero(pulls, lam1, lam2)
+    if penalty.convex and len(at := np.flatnonzero(link)):
+        link[at] = penalty.prox(pulls.take(at, 1), lam1.take(at), lam2.take(at, -1)).any(0)
+    return link
 
 
 def screen(classes: Classes, settings: Settings) -> Array:
     """Each feature's block, numbered from 0."""
-    p = len(classes.features)
-    if settings.screening == "none":
-        return np.zeros(p, int) if settings.blocks is None else settings.blocks
-    labels = np.arange(p, dtype=np.int32)
-    for rows, columns, mask in _pieces(classes, settings):
-        # Only a pair that would join two blocks can matter.
-        mask = mask & (labels[rows, None] != labels[columns])
-        if not mask.any():
-            continue
-        floor = (
-            settings.lambda1[rows][:, columns]
-            if isinstance(settings.lambda1, np.ndarray)
-            else settings.lambda1
-        )
-        a, b, pulls = _candidates(classes, settings, rows, columns, mask, floor)
-        link = linked(settings, pulls, *settings.lambdas(a, b))
-        if link.any():
-            merged = component_labels(labels.max() + 1, labels[a[link]], labels[b[link]])
-            labels = merged.astype(np.int32)[labels]
-    return labels
+    return screened(Stack([(classes, settings)])).labels
+
+
+def screened(stack: Stack) -> Screening:
+    """The blocks of a stack's jobs."""
+    settings, everyone = stack.settings, np.arange(stack.count * stack.p)
+    # Where the penalty is not convex, the blocks are part of the rule that picks a stationary point.
+    if settings.screening == "none" and (settings.penalty.convex or settings.solver == "admm"):
+        blocks = np.zeros(stack.p, int) if settings.blocks is None else settings.blocks
+        return Screening(everyone // stack.p * (blocks.max() + 1) + np.tile(blocks, stack.count))
+    found = [np.empty((2, 0), np.intp), *(_links(stack, pairs) for pairs in listed(stack))]
+    count, labels, floor = 0, everyone, stack.lambda1_floor(slice(None), slice(None))
+    if known := strongest(stack, floor):
+        near = np.abs(known[1].pulls).max(0) >= np.min(floor)
+        found.append(_links(stack, Candidates(*(field.compress(near, -1) for field in known[1]))))
+    for rows, columns, mask in () if known else masked_tiles(stack):
+        if count > MOST_LINKS:
+            # The links are no longer kept, so only a pair that would join two blocks can matter.
+            mask = mask & (labels[rows, None] != labels[columns])
+            if not mask.any():
+                continue
+        found.append(_links(stack, in_tile(stack, rows, columns, mask, stack.lambda1_floor(rows, columns))))
+        if (count := count + found[-1].shape[1]) > MOST_LINKS:
+            labels, found = component_labels(labels.max() + 1, *labels[np.hstack(found)])[labels], []
+    if count > MOST_LINKS:
+        return Screening(labels)
+    links = np.concatenate(found, axis=1)
+    return Screening(component_labels(len(everyone), *links), links)
+
+
+def _links(stack: Stack, pairs: Candidates) -> Array:
+    positions = np.array([pairs.a, pairs.b])
+    if not positions.size:
+        return positions
+    penalty, lam1, lam2 = stack.penalty_at(pairs.a, pairs.b)
+    return positions.compress(linked(penalty, pairs.pulls, lam1, lam2), axis=1)
 
 
 def emptying_lambda1(classes: Classes, settings: Settings) -> float:
     """The smallest scalar λ1 at which no pair is linked."""
-    found = 0.0
-    for rows, columns, mask in _pieces(classes, settings):
-        a, b, pulls = _candidates(classes, settings, rows, columns, mask, found)
-        forbidden, lam2 = replace(settings, lambda1=0.0).lambdas(a, b)
-        link = (forbidden == 0) & linked(settings, pulls, np.full(len(a), found), lam2)
-        # Bisect, keeping only the pairs that are still linked at the lower end.
-        low, high = found, float(np.abs(pulls[:, link]).max(initial=found))
-        smallest_gap = 1e-9 * high
-        while high - low > smallest_gap:
-            pulls, lam2, middle = pulls[:, link], lam2[link], (low + high) / 2
-            link = linked(settings, pulls, np.full(len(lam2), middle), lam2)
-            low, high, link = (middle, high, link) if link.any() else (low, middle, ~link)
-        found = high
-    return found
+    stack = Stack([(classes, replace(settings, lambda1=0.0))])
+
+    def past(pairs: Candidates, low: float) -> float:
+        penalty, forbidden, lam2 = stack.penalty_at(pairs.a, pairs.b)
+        return _bisected(
+            lambda t, at: linked(penalty, pairs.pulls[:, at], forbidden[at] + t, lam2[..., at]),
+            low,
+            np.abs(pairs.pulls).max(0),
+        )
+
+    return _emptying(stack, past, lambda rows, columns: 1.0)
+
+
+def emptying_scale(classes: Classes, settings: Settings) -> float:
+    """The smallest t at which t·λ1 and t·λ2 leave no pair linked, apart from pairs that no t would unlink.
+
+    For a penalty that is not convex, that is under the convex majorant from which its fit starts.
+    """
+    stack = Stack([(classes, settings)])
+
+    def past(pairs: Candidates, low: float) -> float:
+        penalty, lam1, lam2 = stack.penalty_at(pairs.a, pairs.b)
+        penalty, lam1, lam2 = penalty.majorant(None, lam1, lam2)
+
+        def is_linked(t: Array | float, at: Array) -> Array:
+            return linked(penalty, pairs.pulls[:, at], t * lam1[at], t * lam2[..., at])
+
+        strength = np.where(lam1 > 0, lam1, np.atleast_2d(lam2).max(0) / BEYOND_REACH)
+        highs = np.abs(pairs.pulls).max(0) / np.where(strength > 0, strength, np.inf) * (1 + BISECTION_GAP)
+        return _bisected(is_linked, low, highs * ~is_linked(highs, np.arange(len(highs))))
+
+    return _emptying(stack, past, stack.lambda1_floor)
+
+
+def _emptying(
+    stack: Stack, past: Callable[[Candidates, float], float], unit_floor: Callable[..., Array | float]
+) -> float:
+    """The level that unlinks all pairs. `past` raises a level until it unlinks some given pairs."""
+    level = 0.0
+
+    def take_in(pairs: Candidates) -> float:
+        return past(pairs, level) if len(pairs.a) else level
+
+    def floor(rows: Array | slice, columns: Array | slice) -> Array | float:
+        return level * unit_floor(rows, columns) if level else 0.0
+
+    for pairs in listed(stack):
+        level = take_in(pairs)
+    if known := strongest(stack):
+        level = take_in(known[1])
+        if known[0] <= np.min(floor(slice(None), slice(None))):
+            return level
+    for rows, columns, mask in masked_tiles(stack):
+        level = take_in(in_tile(stack, rows, columns, mask, floor(rows, columns)))
+    return level
+
+
+def _bisected(is_linked: Callable[[float, Array], Array], low: float, highs: Array) -> float:
+    """The smallest t from `low` up at which no pair is linked, where each pair is unlinked at its high."""
+    at = np.flatnonzero(highs > low)
+    at = at[is_linked(low, at)] if len(at) else at
+    high = float(highs[at].max(initial=low))
+    gap = BISECTION_GAP * high
+    while high - low > gap:
+        link = is_linked(middle := (low + high) / 2, at)
+        low, high, at = (middle, high, at[link]) if link.any() else (low, middle, at)
+    return high

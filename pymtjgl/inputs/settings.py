@@ -11,15 +11,19 @@ from .._base.archive import stored
 from .._base.arrays import Array
 from .._base.checks import check_choice, check_count, check_number, checked_flag
 from .._base.errors import InputError, listing
-from ..penalties import choose_penalty
+from ..penalties import choose_penalty, verified
 from ..penalties.base import Penalty
 from .classes import Classes
+from .sparse_lambda import SparseLambda
 from .tables import as_table, square_matrix
 
 ENDLESS = 1e100
 """Stands for an infinite lambda, and still gives zero when multiplied by zero."""
 
-Lambda = float | Array
+DEFAULT_TRUNCATE = 1e-5
+"""R's default. So small a threshold is meant to clear rounding, and not to change the estimate."""
+
+Lambda = float | Array | SparseLambda
 
 
 @stored
@@ -37,7 +41,7 @@ class Settings:
     maxiter: int = 1000
     tol: float = 1e-5
     screening: str = "fast"
-    truncate: float = 1e-5
+    truncate: float = DEFAULT_TRUNCATE
     blocks: Array | None = None
     """One integer per feature; no edge may join two different ones."""
     standardize: bool = False
@@ -51,7 +55,7 @@ class Settings:
     def lambdas(self, rows: Array, columns: Array) -> tuple[Array, Array]:
         """The finite lambdas that act on the entries at these positions."""
         lam1, lam2 = (
-            lam[rows, columns] if isinstance(lam, np.ndarray) else np.full(rows.shape, lam)
+            np.full(rows.shape, float(lam)) if isinstance(lam, float | int) else lam[rows, columns]
             for lam in (self.lambda1, self.lambda2)
         )
         if not self.penalize_diagonal:
@@ -81,10 +85,7 @@ def holds_a_model(value: Any) -> bool:
 def _model(fit: Any, classes: Classes) -> dict[str, Any]:
     """The arguments that say which problem a fit solved, labelled so that they follow the names."""
     settings, features = fit.settings, fit.features
-    lambda1, lambda2 = (
-        pd.DataFrame(lam, features, features) if np.ndim(lam) else lam
-        for lam in (settings.lambda1, settings.lambda2)
-    )
+    lambda1, lambda2 = (_by_name(lam, features, classes) for lam in (settings.lambda1, settings.lambda2))
     weights: Any = settings.weights
     if (weights == 1).all():
         weights = "equal"
@@ -93,6 +94,15 @@ def _model(fit: Any, classes: Classes) -> dict[str, Any]:
     blocks = None if settings.blocks is None else pd.Series(settings.blocks, features)
     model = {name: getattr(settings, name) for name in ("penalty", "penalize_diagonal", "standardize")}
     return model | {"lambda1": lambda1, "lambda2": lambda2, "weights": weights, "blocks": blocks}
+
+
+def _by_name(lam: Lambda, features: pd.Index, classes: Classes) -> Any:
+    """A lambda over `features`, in a form that finds the same features among those of the classes."""
+    if not isinstance(lam, SparseLambda):
+        return pd.DataFrame(lam, features, features) if np.ndim(lam) else lam
+    pairs = classes.features.get_indexer(features)[lam.pairs]
+    kept = (pairs >= 0).all(0)
+    return SparseLambda.of(len(classes.features), lam.default, pairs[:, kept], lam.values[kept])
 
 
 def _checked_settings(
@@ -109,7 +119,7 @@ def _checked_settings(
     maxiter: Any = 1000,
     tol: Any = 1e-5,
     screening: str = "fast",
-    truncate: Any = 1e-5,
+    truncate: Any = DEFAULT_TRUNCATE,
     blocks: Any = None,
     standardize: Any = False,
     **unknown: Any,
@@ -126,7 +136,7 @@ def _checked_settings(
     if not (np.ndim(truncate) == 0 and truncate == 0):
         check_number("truncate, if not 0,", truncate, below=1 if solver == "auto" else np.inf)
     return Settings(
-        choose_penalty(penalty, expo),
+        verified(choose_penalty(penalty, expo), len(classes.names)),
         checked_lambda("lambda1", lambda1, classes.features),
         checked_lambda("lambda2", lambda2, classes.features),
         _weights(weights, classes),
@@ -146,7 +156,9 @@ def checked_lambda(name: str, value: Any, features: pd.Index) -> Lambda:
     """A number, or a symmetric matrix in the features' order; never negative."""
     if value is None:
         raise InputError(f"{name} is required: give a number or a p x p matrix, or let tune() choose it")
-    checked: Lambda
+    if isinstance(value, SparseLambda) and value.size == len(features):
+        return value
+    checked: float | Array
     if np.ndim(value) == 2:
         checked = square_matrix(as_table(value, name), features, name, infinite=True)
     elif np.size(value) == 1 and np.asarray(value).dtype.kind in "iuf":

@@ -24,16 +24,23 @@ class Fit(Network):
     sizes : (K,) array
         Each class's sample size.
     loss : (K,) array
-        tr(S Θ) - log det Θ for each class.
+        tr(S Θ) - log det Θ for each class, over the features that it has.
     objective : float
         The weighted losses plus the penalty.
     certificate : float
-        A bound on the relative Frobenius distance from the optimum, before `truncate` acts. For a
-        penalty that is not convex: from the optimum of its convex majorant at this estimate.
+        A bound on the relative Frobenius distance of these matrices from the optimum. A penalty that is
+        not convex has no such bound. Its certificate is that of its convex majorant at this estimate,
+        and so tells only how nearly stationary the estimate is.
     iters : int
         The most iterations that any block took.
     whole_theta : bool
         Whether `theta` covers all features, or only the connected ones.
+    methods : tuple of str
+        The methods that iterated on any block. It is empty if the start was already the answer.
+    stop : str
+        Why the work ended on the worst block: "converged", "maxiter", "rounding" (double precision
+        allows no more progress), "small change" (R's rule stopped ADMM), or "truncation" (`truncate`
+        moved a converged estimate past the tolerance). It is empty for a fit from an older file.
     """
 
     settings: Settings
@@ -43,6 +50,8 @@ class Fit(Network):
     certificate: float
     iters: int
     whole_theta: bool = True
+    methods: tuple[str, ...] = ()
+    stop: str = ""
 
     @property
     def converged(self) -> bool:
@@ -78,27 +87,40 @@ class Fit(Network):
         return self._criterion(np.log(self.sizes))
 
     def ebic(self, gamma: float = 0.5) -> float:
-        """BIC plus 4γ log(p) for each edge."""
-        return self._criterion(np.log(self.sizes) + 4 * gamma * np.log(len(self.features)))
+        """BIC plus 4γ log(p) for each edge, where p counts the features that its class has."""
+        p = len(self.features) if self.measured is None else self.measured.sum(1)
+        return self._criterion(np.log(self.sizes) + 4 * gamma * np.log(p))
 
     def status(self) -> str:
         """One line on convergence."""
-        return convergence_status(self.certificate, self.iters, self.settings)
+        return convergence_status(self.certificate, self.iters, self.settings, self.stop)
 
     def _lines(self) -> list[str]:
         return [*super()._lines(), self.status()]
 
 
-def convergence_status(certificate: float, iters: int, settings: Settings) -> str:
+def convergence_status(certificate: float, iters: int, settings: Settings, stop: str = "") -> str:
     """One line on convergence, with the remedy if there is need of one."""
     figures = f"{iters} iteration{'s' * (iters != 1)} (certificate {certificate:.1e}"
+    goal = "" if settings.penalty.convex else " to a stationary point"
     if certificate <= settings.target:
-        return f"Converged in {figures})"
-    remedy = "use solver='auto'" if settings.solver == "admm" else "raise maxiter, tol or lambda1"
-    return f"Did not converge in {figures}, needed {settings.target:.1e}): {remedy}"
+        return f"Converged{goal} in {figures})"
+    return f"Did not converge{goal} in {figures}, needed {settings.target:.1e}): {_remedy(settings, stop)}"
 
 
-def warn_unless_converged(certificate: float, iters: int, settings: Settings, stacklevel: int = 3) -> None:
+def _remedy(settings: Settings, stop: str) -> str:
+    if stop == "truncation":
+        return f"truncate={settings.truncate:g} moved the estimate that far, so lower it"
+    if settings.solver == "admm":
+        return "use solver='auto'"
+    if stop == "rounding":
+        return "double precision allows no more progress, so raise tol or lambda1"
+    return "raise maxiter, tol or lambda1"
+
+
+def warn_unless_converged(
+    certificate: float, iters: int, settings: Settings, stacklevel: int = 3, stop: str = ""
+) -> None:
     """Warn the caller of a public function."""
     if not certificate <= settings.target:
-        warnings.warn(convergence_status(certificate, iters, settings), ConvergenceWarning, stacklevel)
+        warnings.warn(convergence_status(certificate, iters, settings, stop), ConvergenceWarning, stacklevel)

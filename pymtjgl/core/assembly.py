@@ -1,0 +1,91 @@
+"""Putting the blocks' pieces together into each job's fit."""
+
+from itertools import compress
+
+import numpy as np
+
+from .._base.arrays import Array
+from .._base.errors import NoMinimiserError, listing
+from ..results.fit import Fit
+from ..solvers.problem import Stop
+from .pieces import Piece
+from .stack import Stack
+
+
+def assembled(stack: Stack, pieces: list[Piece]) -> list[Fit | NoMinimiserError]:
+    """Each job's fit, or the error that says why it has none."""
+    count, p = stack.count, stack.p
+    diagonal, pairs, values, starts = _matrices(stack, pieces)
+    loss, penalty, certificate = np.zeros((count, len(diagonal))), np.zeros(count), np.zeros(count)
+    iters, ran = np.zeros(count, int), dict[str, Array]()
+    for piece in pieces:
+        for k, row in enumerate(piece.loss):
+            loss[:, k] += np.bincount(piece.jobs, row, count)
+        penalty += np.bincount(piece.jobs, piece.penalty, count)
+        np.maximum.at(certificate, piece.jobs, piece.certificate)
+        np.maximum.at(iters, piece.jobs, sum(piece.iterations.values()))
+        for method, counts in piece.iterations.items():
+            ran.setdefault(method, np.zeros(count, bool))[piece.jobs[counts > 0]] = True
+    figures = zip((loss @ stack.settings.weights + penalty).tolist(), certificate.tolist(), iters.tolist())
+    used = np.array(list(ran.values()), bool).reshape(-1, count).T.tolist()
+    stops = _stops(pieces, certificate, stack.settings.target)
+    outcomes: list[Fit | NoMinimiserError] = []
+    for job, ((classes, settings), (objective, worst, most)) in enumerate(zip(stack.jobs, figures)):
+        own = slice(starts[job], starts[job + 1])
+        # Copies, so that a fit that is kept does not keep its whole stack in memory.
+        network = diagonal[:, job * p : (job + 1) * p].copy(), pairs[:, own].copy(), values[:, own].copy()
+        outcomes.append(
+            Fit(
+                classes.names,
+                classes.features,
+                *network,
+                settings,
+                classes.sizes,
+                loss[job].copy(),
+                objective,
+                worst,
+                most,
+                methods=tuple(compress(ran, used[job])),
+                stop=stops.get(job, Stop.CONVERGED.value),
+                measured=classes.measured,
+            )
+        )
+    for piece in pieces:
+        for block, features in piece.at_fault.items():
+            job = piece.jobs[block]
+            outcomes[job] = NoMinimiserError(
+                "there is no minimiser within double precision: the covariance of "
+                f"{listing(stack.classes[job].features[features % p])} is singular or indefinite (too few "
+                "samples, or collinear features), and the penalty is too weak to make up for it. "
+                "Raise lambda1"
+            )
+    return outcomes
+
+
+def _matrices(stack: Stack, pieces: list[Piece]) -> tuple[Array, Array, Array, list[int]]:
+    """The diagonals, the sorted pairs (within their jobs), their values, and where each job's begin."""
+    a, b = np.concatenate([piece.positions for piece in pieces], axis=1)
+    values = np.concatenate([piece.values for piece in pieces], axis=1)
+    own, edges = np.flatnonzero(a == b), np.flatnonzero(a != b)
+    diagonal = np.ones_like(stack.variances)
+    diagonal[:, a[own]] = values.take(own, 1)
+    if stack.measured is not None:
+        diagonal[~stack.measured] = 1
+    # Each feature lies in one block, whose entries already ascend, so one key is enough.
+    edges = edges[np.argsort(a[edges], kind="stable")]
+    pairs = np.array([a[edges], b[edges]])
+    starts = np.searchsorted(pairs[0], np.arange(stack.count + 1) * stack.p).tolist()
+    return diagonal, pairs - pairs[0] // stack.p * stack.p, values.take(edges, 1), starts
+
+
+def _stops(pieces: list[Piece], certificate: Array, target: float) -> dict[int, str]:
+    """For each job that did not converge, why the work on its worst block ended."""
+    if certificate.max() <= target:
+        return {}
+    return {
+        int(piece.jobs[block]): str(piece.stop[block])
+        for piece in pieces
+        for block in np.flatnonzero(
+            ~(piece.certificate <= target) & ~(piece.certificate < certificate[piece.jobs])
+        )
+    }

@@ -5,6 +5,7 @@ batches, and the pieces are assembled into fits.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -66,4 +67,5 @@ def _pieces(stack: Stack, screening: Screening, warm: Network | None) -> Iterato
         for batch in batches(labels, waiting, len(stack.variances), padded=settings.solver == "auto"):
             problem = batch.problem_in(stack)
             start = None if warm is None else batch.start(warm, problem)
-            yield finished(stack, batch, problem, solve_blocks(problem, settings, start, tick))
+            shared = replace(problem, units=problem.units.reshape(-1, *batch.members.shape).max(0))
+            yield finished(stack, batch, problem, solve_blocks(shared, settings, start, tick))

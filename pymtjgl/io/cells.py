@@ -1,148 +1,139 @@
-"""From a text file or a workbook to a header and a grid of text."""
+"""What a cell holds: a number, however it is spelled, a missing value, or a word."""
 
-import csv
-import gzip
-import io
 import re
 import unicodedata
-import zipfile
-import zlib
-from collections.abc import Iterable
-from functools import partial
-from pathlib import Path
-from statistics import median_high
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .._base.arrays import Array
 from .._base.errors import InputError
-from .._base.optional import optional
-from ..inputs.tables import default_features
 
-Rows = list[list[str]]
+NO_LABEL = {"", "na", "n/a", "#n/a", "nan", "<na>", "."}
+MISSING = NO_LABEL | {"null", "none"}
+"""In lower case. "None" is a missing number, but it can be a treatment."""
 
-NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?")
-WHOLE = re.compile(r"\d+(\.0)?")
-
-
-def read_text(path: Path, encoding: str) -> str:
-    """A file's text; one named `.gz` is unpacked."""
-    try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding=encoding) as file:
-            return file.read().removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"it is not {encoding} text: save it as CSV UTF-8 or .xlsx, or set `encoding` (cp1252, utf-16)"
-        ) from error
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(f"it is not a complete gzip file ({error}): fetch it again") from error
+NUMBER = re.compile(
+    r"(?i)[+\-−]?((\d+([.,'’ \xa0\u202f]\d{3})*(\.\d*|,\d+)?|[.,]\d+)(e[+\-−]?\d+)?|inf(inity)?)"
+)
+WHOLE = re.compile(r"\d+(\.0+)?")
+GROUPED = {
+    mark: re.compile(rf"[+\-−]?[1-9]\d{{0,2}}(?:[{other}'’ \xa0\u202f]\d{{3}})+(?:\{mark}\d*)?")
+    for mark, other in [(".", ","), (",", ".")]
+}
+"""For each decimal mark, a number with its thousands set apart."""
 
 
-def _tidy(row: Iterable[str]) -> list[str]:
-    return list(map(partial(unicodedata.normalize, "NFC"), map(str.strip, row)))
+def text(cell: Any) -> str:
+    """A cell as a name: trimmed, empty if it is missing, and 3 for 3.0."""
+    if isinstance(cell, str):
+        return unicodedata.normalize("NFC", cell.strip())
+    if pd.isna(cell) is True:
+        return ""
+    return str(cell).removesuffix(".0")
 
 
-def split(text: str, separator: str | None = None) -> Rows:
-    """The cells of each line, at the separator that uncovers the most numbers."""
-
-    def cells(text: str, separator: str) -> Rows:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        try:
-            return list(map(_tidy, reader))
-        except csv.Error as error:
-            raise InputError(
-                f"line {reader.line_num} cannot be split ({error}): look for a stray quote"
-            ) from error
-
-    if separator is None:
-        lines = [line for line in text.split("\n", 1000)[:1000] if line.strip() and line[0] != "#"]
-        sample = [line[:2000] for line in lines[-50:]] or [""]
-        tried = {mark: [row for line in sample for row in cells(line, mark)] or [[]] for mark in "\t;,|"}
-        numbers = {
-            mark: sum(bool(NUMBER.fullmatch(cell)) for row in rows for cell in row)
-            for mark, rows in tried.items()
-            if median_high(map(len, rows)) > 1
-        }
-        separator = max(numbers, key=numbers.__getitem__, default=" ")
-    return cells(text, separator)
+def texts(cells: Iterable[Any]) -> pd.Index:
+    return pd.Index([text(cell) for cell in cells], dtype=object)
 
 
-def workbook(path: Path) -> dict[str, Rows]:
-    """The cells of each visible sheet that has any."""
-    try:
-        book = optional("openpyxl", "files").load_workbook(
-            io.BytesIO(path.read_bytes()), True, data_only=True
-        )
-    except (zipfile.BadZipFile, KeyError) as error:
-        raise InputError("it is not an Excel workbook: save it again as .xlsx or CSV") from error
-    sheets = {}
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # Some programs record a wrong size, which would cut the table short.
-        rows = [_tidy("" if cell is None else str(cell) for cell in row) for row in sheet.values]
-        width = max(map(len, rows), default=0)
-        if sheet.sheet_state == "visible" and any(map(any, rows)):
-            sheets[sheet.title] = [row + [""] * (width - len(row)) for row in rows]
-    return sheets
+def is_number(cell: str) -> bool:
+    return NUMBER.fullmatch(cell) is not None
 
 
-def framed(rows: Rows, header: bool | None = None) -> pd.DataFrame:
-    """The table among the rows, without titles, comments, notes or blanks, indexed by line number."""
-    lines = {number: row for number, row in enumerate(rows, 1) if any(row)}
-    filled = {number: len(row) - row.count("") for number, row in lines.items()}
-    plain = [number for number, row in lines.items() if not row[0].startswith("#")] or list(lines)
-    if not plain:
-        raise InputError("it is empty")
-    usual = median_high(filled[number] for number in plain)
-    start = next(number for number in plain if filled[number] >= max(usual - 1 - usual // 4, min(usual, 2)))
-    if (
-        start - 1 in lines
-        and start - 1 not in plain
-        and filled[start - 1] == usual
-        and _has_number(lines[start])
-    ):
-        start -= 1
-        lines[start] = [lines[start][0].lstrip("# "), *lines[start][1:]]
-
-    def is_note(number: int) -> bool:
-        numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in lines[number])
-        return 2 * numbers < usual - 1
-
-    body = [
-        number
-        for number in lines
-        if number > start and not (lines[number][0].startswith("#") and is_note(number))
-    ]
-    while body and filled[body[-1]] == 1 < usual - 1 and not _has_number(lines[body[-1]]):
-        body.pop()
-    if not body:
-        raise InputError("it has no rows of data")
-    names = lines[start]
-    if not (_is_header(names, [lines[number] for number in body[:20]]) if header is None else header):
-        names, body = list(default_features(len(names))), [start, *body]
-    elif all(len(lines[number]) > len(names) for number in body) and any(lines[n][len(names)] for n in body):
-        names = ["", *names]  # R's write.table leaves out the header of the row names.
-    for number in body:
-        if any(lines[number][len(names) :]):
-            raise InputError(f"line {number} has more cells than the header on line {start}: correct either")
-    grid = np.array([(lines[number] + [""] * len(names))[: len(names)] for number in body], object)
-    used = (grid != "").any(0) | (np.array(names) != "")
-    return pd.DataFrame(grid[:, used], body, np.array(names, object)[used], dtype=object)
+def is_word(cell: str) -> bool:
+    return cell.lower() not in MISSING and not is_number(cell)
 
 
-def has_fraction(cells: list[str]) -> bool:
+def has_fraction(cells: Iterable[str]) -> bool:
     """Whether some cell is a number that can be no count or ID."""
-    return any(NUMBER.fullmatch(cell) and not WHOLE.fullmatch(cell) for cell in cells)
+    return any(is_number(cell) and not WHOLE.fullmatch(cell) for cell in cells)
 
 
-def _has_number(row: list[str]) -> bool:
-    return any(map(NUMBER.fullmatch, row))
+def fitting(pattern: re.Pattern[str], names: Iterable[str]) -> Array:
+    """Which of the names the pattern matches whole."""
+    return np.array([pattern.fullmatch(name) is not None for name in names], bool)
 
 
-def _is_header(first: list[str], rest: Rows) -> bool:
-    if not first[0] or not all(NUMBER.fullmatch(cell) for cell in first[1:] or first if cell):
-        return True
-    if not has_fraction(first) and (any(map(has_fraction, rest)) or not NUMBER.fullmatch(first[0])):
-        return True
-    if any(cell.startswith("-") for cell in first):
-        return False
-    raise InputError("its first row holds numbers, which may be names or data: set `header` to say which")
+def numeric_columns(cells: pd.DataFrame) -> Array:
+    """Which columns the library has already read as numbers."""
+    return np.array([dtype.kind in "iuf" for dtype in cells.dtypes], bool)
+
+
+def parsed(cells: Iterable[str], decimal: str) -> Array:
+    """The numbers that the cells spell with this decimal mark, and NaN for all else."""
+    plain = pd.Series(list(cells), dtype=object).str.replace("−", "-")
+    grouped = fitting(GROUPED[decimal], plain)
+    plain[grouped] = plain[grouped].str.replace(rf"[^\d\-{decimal}]", "", regex=True)
+    if decimal == ",":
+        plain = plain.str.translate(str.maketrans(",.", ".,"))
+    # pandas says which cells are numbers, but only Python's own conversion keeps the last digit.
+    return plain.where(pd.to_numeric(plain, errors="coerce").notna()).to_numpy(object).astype(float)
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that some cell proves, as 0.5 and 1,25 do and 1,250 does not."""
+    marked = [cell for cell in cells if ("," in cell or "." in cell) and is_number(cell)]
+    point, comma = (~np.isnan(parsed(marked, mark)) for mark in ".,")
+    for_point, for_comma = (point & ~comma).sum(), (comma & ~point).sum()
+    return "," if for_comma > for_point else "." if for_point else None
+
+
+def to_numbers(cells: pd.DataFrame, decimal: str | None, locate: Callable[[int], str]) -> Array:
+    """The cells as floats, with NaN for the missing ones."""
+    numeric = numeric_columns(cells)
+    if numeric.all():
+        return cells.to_numpy(float, na_value=np.nan)
+    values = np.full(cells.shape, np.nan, order="F")
+    values[:, numeric] = cells.loc[:, numeric].to_numpy(float, na_value=np.nan)
+    mixed = cells.loc[:, ~numeric].astype(object).to_numpy()
+    spelled = np.frompyfunc(lambda cell: type(cell) not in (float, int), 1, 1)(mixed).astype(bool)
+    block = np.where(spelled, np.nan, mixed).astype(float)
+    codes, distinct = pd.factorize(mixed[spelled], use_na_sentinel=False)
+    words = texts(distinct)
+    decimal = decimal or _proven_mark(words, [values, block])
+    numbers = parsed(words, decimal)
+    faulty = np.isnan(numbers) & ~words.str.lower().isin(MISSING) if len(words) else np.zeros(0, bool)
+    if faulty.any():
+        first = np.argmax(faulty[codes])
+        row, column = np.argwhere(spelled)[first]
+        raise InputError(
+            f"{locate(cells.index[row])}, column {cells.columns[~numeric][column]!r}, holds "
+            f"{words[codes[first]]!r}, not a number{' with a decimal comma' * (decimal == ',')}: correct it, "
+            "or name its column or row in `drop`, `annotations`, `id_column` or `class_column`"
+        )
+    block[spelled] = numbers[codes]
+    values[:, ~numeric] = block
+    return values
+
+
+def _proven_mark(words: pd.Index, already_read: list[Array]) -> str:
+    with_comma = [word for word in words if "," in word and is_number(word)]
+    if not with_comma or any((np.floor(numbers) < numbers).any() for numbers in already_read):
+        return "."
+    if mark := decimal_mark(words):
+        return mark
+    raise InputError(
+        f"the comma in {with_comma[0]!r} may mark decimals or thousands: set `decimal` to ',' or '.'"
+    )
+
+
+def typed(annotations: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+    """Columns of numbers as floats, and the others as text or categories, with NaN where missing."""
+    columns = {}
+    for name, column in annotations.items():
+        if column.dtype.kind in "iuf":
+            columns[name] = column.to_numpy(float, na_value=np.nan)
+        elif column.dtype.name == "category":
+            columns[name] = column.array
+        else:
+            cells = texts(column)
+            filled = np.array([cell.lower() not in NO_LABEL for cell in cells], bool)
+            columns[name] = np.where(filled, cells, np.nan)
+            # Leading zeros mark a code such as 007, and a longer run of digits than a float holds is one too.
+            if all(is_number(cell) and not re.match(r"0\d|\d{16}", cell) for cell in cells[filled]):
+                numbers = parsed(cells, decimal_mark(cells) or decimal or ".")
+                columns[name] = columns[name] if np.isnan(numbers[filled]).any() else numbers
+    return pd.DataFrame(columns, annotations.index)

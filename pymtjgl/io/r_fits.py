@@ -10,10 +10,9 @@ import pandas as pd
 from .._base.atomic import replacing
 from .._base.errors import InputError, listing
 from .._base.optional import optional
-from ..inputs.classes import by_class
 from ..inputs.tables import default_features
 from ..results.network import Network, as_network
-from .r import r_matrix, r_parts, read_r
+from .formats.r_objects import chosen_part, is_jgl_fit, member, read_r
 
 
 def read_jgl(path: str | Path, part: str | None = None) -> Network:
@@ -30,25 +29,24 @@ def read_jgl(path: str | Path, part: str | None = None) -> Network:
     Network
         Over all features. R's fits do not record their settings.
     """
-    found = read_r(Path(path).expanduser(), part)
-    if not (isinstance(found, dict) and {"theta", "connected"} <= set(found)):
-        raise InputError(
-            f"{path} is not a JGL fit; if one of {listing(r_parts(found))} is, name it in `part`"
-        )
-    theta, connected = by_class(found["theta"]), np.asarray(found["connected"], bool)
+    found = read_r(Path(path).expanduser())
+    for name in chosen_part(found, part):
+        found = member(found.members, name)
+    if not is_jgl_fit(found):
+        raise InputError(f"{path} is not a JGL fit; if one of {listing(found.members)} is, name it in `part`")
+    theta, connected = found.members["theta"].members, found.members["connected"].numbers() == 1
     shown = (
-        as_network({name: r_matrix(x) for name, x in theta.items()})
-        if next(iter(theta.values())).size
+        as_network({name: x.named_matrix() for name, x in theta.items()})
+        if all(x.shape[0] for x in theta.values())
         else None
     )
     if shown is not None and len(shown.features) == len(connected):
         return shown
     names = default_features(len(connected)).to_numpy(object).copy()
     diagonal = np.zeros((len(theta), len(connected)))
-    for row, alone in zip(diagonal, by_class(found["theta.unconnected"]).values()):
-        row[~connected] = np.asarray(alone)
-        if getattr(alone, "coords", None):
-            names[~connected] = [str(name) for name in alone.to_pandas().index]
+    for row, alone in zip(diagonal, found.members["theta.unconnected"].items):
+        row[~connected] = alone.numbers()
+        names[~connected] = alone["names"].names() or names[~connected]
     if shown is None:
         return Network(tuple(theta), pd.Index(list(names)), diagonal, np.zeros((2, 0), int), diagonal[:, :0])
     names[connected], diagonal[:, connected] = shown.features, shown.diagonal

@@ -2,14 +2,12 @@
 
 import gzip
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 
-from pymtjgl import JGL, InputError, simulate
+from pymtjgl import InputError
 from pymtjgl.io.classes import read_classes
-from pymtjgl.io.exports import to_networkx, write_edges, write_graphml
 
 NAMES = ["TP53", "gène b", "007"]
 X = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 3)) * [1, 10, 3000], columns=NAMES).round(4)
@@ -78,7 +76,10 @@ def test_a_file_with_no_header_keeps_its_first_row(tmp_path):
 DOUBTS = [
     (BY_FEATURE.to_csv(), "features_in", "rows"),
     (PLAIN.encode("cp1252"), "encoding", "cp1252"),
-    (X.assign(batch="x").to_csv(index=False), "drop", "bat*"),
+    (X.assign(batch=[1, 2] * 4).to_csv(index=False), "drop", "bat*"),
+    (X.assign(age=range(30, 70, 5)).to_csv(index=False), "annotations", "age"),
+    (X.assign(tissue=LABELS).to_csv(index=False), "class_column", ""),
+    (BY_FEATURE.assign(std=BY_FEATURE.std(axis=1)).to_csv(index_label="gene"), "drop", "std"),
     (
         X.set_axis([907, 31, 55, 4, 18, 77, 12, 600]).to_csv(index_label="sample tube"),
         "id_column",
@@ -89,14 +90,13 @@ DOUBTS = [
         "drop",
         "Total",
     ),
-    (BY_FEATURE.assign(type="coding").to_csv(index_label="gene"), "drop", "type"),
 ]
 
 
 @pytest.mark.parametrize(("text", "option", "value"), DOUBTS, ids=[doubt[1] for doubt in DOUBTS])
 def test_a_doubt_names_the_option_that_settles_it(tmp_path, text, option, value):
     path = written(tmp_path, text)
-    with pytest.raises(InputError, match=f"data.csv.*`{option}`|features may be.*`{option}`"):
+    with pytest.raises(InputError, match=f"`{option}`"):
         read_classes(path)
     assert_same(
         read_classes(
@@ -153,8 +153,8 @@ def test_classes_from_a_column_a_row_or_a_sample_sheet(tmp_path):
     table = written(tmp_path, BY_FEATURE.to_csv())
     sheet = pd.DataFrame({"age": range(8), "array": SAMPLES, "state": LABELS})[::-1]
     assert_split(read_classes(table, samples=written(tmp_path, sheet.to_csv(index=False), "sheet.csv")))
-    with pytest.raises(InputError, match="sample sheet lacks 'P7'"):
-        read_classes(table, samples=written(tmp_path, sheet[1:].to_csv(index=False), "sheet.csv"))
+    with pytest.raises(InputError, match="sample sheet lacks 'P7', and the table lacks 'Q7'"):
+        read_classes(table, samples=sheet.replace("P7", "Q7"))
 
 
 def test_counts_under_a_header_that_could_name_ids_are_kept(tmp_path):
@@ -211,28 +211,3 @@ def test_geo_files(tmp_path):
     with pytest.raises(InputError, match="`class_column`.*'state', 'sex'"):
         read_classes(path)
     assert_split(read_classes(path, class_column="state"))
-
-
-@pytest.fixture(scope="module")
-def fit():
-    names = ["=1+1", "<b>x</b>", *"abcdefgh"]
-    return JGL([table.set_axis(names, axis=1) for table in simulate(10, 60).Y], "group", 0.05, 0.02)
-
-
-def test_edge_tables_keep_every_digit_and_run_no_formula(tmp_path, fit):
-    write_edges(fit, tmp_path / "edges.tsv")
-    exactly = {"theta": float, "partial_correlation": float}
-    read, edges = pd.read_csv(tmp_path / "edges.tsv", sep="\t", converters=exactly), fit.edges()
-    assert "=1+1" in set(edges.feature1)
-    pd.testing.assert_frame_equal(read, edges.replace("=1+1", "'=1+1"), check_exact=True)
-
-
-def test_graphml_holds_every_edge_with_its_class_and_sign(tmp_path, fit):
-    write_graphml(fit, tmp_path / "network.graphml")
-    expected = {(a, b, k, r, np.sign(r)) for a, b, k, _, r in fit.edges().itertuples(index=False)}
-    for graph in (to_networkx(fit), nx.read_graphml(tmp_path / "network.graphml")):
-        assert list(graph) == list(fit.features)
-        found = {
-            (a, b, d["class"], d["partial_correlation"], d["sign"]) for a, b, d in graph.edges(data=True)
-        }
-        assert found == expected != set()

@@ -35,7 +35,7 @@ def read_classes(
     id_column: Names = None,
     annotations: Names = None,
     drop: Names = None,
-    keep: Names = None,
+    as_data: Names = None,
     part: str | None = None,
     samples_part: str | None = None,
     header: bool | None = None,
@@ -65,7 +65,7 @@ def read_classes(
         Columns or rows, of the table or the sample sheet, that describe the samples and are not fitted.
     drop : str or list of str, optional
         Rows and columns to leave out, by name or by a pattern such as "AFFX-*".
-    keep : str or list of str, optional
+    as_data : str or list of str, optional
         Rows and columns that are data though they look otherwise, as "age" does, by name or pattern.
     part : str, optional
         The sheet of a workbook, the object or assay in an R file (as in "study$expr"), the layer of an
@@ -105,7 +105,7 @@ def read_classes(
         id_column=None if id_column is None else _names(id_column),
         annotations=_names(annotations),
         drop=_names(drop),
-        keep=_names(keep),
+        as_data=_names(as_data),
         part=part,
         header=None if header is None else checked_flag("header", header),
         separator=separator,

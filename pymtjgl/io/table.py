@@ -28,7 +28,7 @@ class Request:
     id_column: tuple[str, ...] | None = None
     annotations: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()
+    as_data: tuple[str, ...] = ()
     part: str | None = None
     header: bool | None = None
     separator: str | None = None

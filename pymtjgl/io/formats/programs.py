@@ -60,7 +60,7 @@ def _maxquant(table: Table, request: Request, part: str | None) -> Table:
         samples = quantity == prefix
     table = table.of_features(samples, "Protein IDs", "it is a MaxQuant table")
     for flag in table.about_rows.columns.intersection(DOUBTFUL_PROTEINS):
-        marked = (texts(table.about_rows[flag]) == "+") & ~matching(table.row_names, request.keep)
+        marked = (texts(table.about_rows[flag]) == "+") & ~matching(table.row_names, request.as_data)
         table = table.leaving_out(marked, f"MaxQuant marks them as {flag!r}")
     values = to_numbers(table.cells, table.decimal, table.locate)
     names = [name if name in request.listed else name.removeprefix(prefix).strip() for name in table.columns]
@@ -86,9 +86,9 @@ def _qualtrics(table: Table, request: Request) -> Table:
     if labels[0]:
         table = replace(table, about_columns=pd.DataFrame({"question": texts(table.cells.iloc[0])}))
     table = replace(table, rows=ids).take_rows(~labels)
-    tests = texts(table.cells["Status"]).isin(NOT_RESPONSES) & ~matching(table.row_names, request.keep)
+    tests = texts(table.cells["Status"]).isin(NOT_RESPONSES) & ~matching(table.row_names, request.as_data)
     table = table.leaving_out(tests, "Qualtrics marks them as previews, tests or spam")
-    records = fitting(QUALTRICS_RECORDS, table.columns) & ~matching(table.columns, request.keep)
+    records = fitting(QUALTRICS_RECORDS, table.columns) & ~matching(table.columns, request.as_data)
     records &= ~table.columns.isin(request.named)
     table = table.noting(f"Left out {listing(table.columns[records])}, which Qualtrics adds to the answers.")
     return table.take_columns(~records).lying("columns", "it is a Qualtrics export")

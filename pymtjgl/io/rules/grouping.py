@@ -43,7 +43,7 @@ def split_into_classes(
         return one_class_each({name: data}, request, classes, note)
     if column not in data.samples:
         choices = listing(filter(None, [*data.samples.columns, *data.values.columns]), 20)
-        raise InputError(f"`class_column` must be one of {choices}, not {column!r}")
+        raise InputError(f"`class_column` names {column!r}, but the choices are {choices}")
     labels = np.array(class_labels(data.samples[column], label_case), object)
     if "" in labels and not classes:
         raise InputError(

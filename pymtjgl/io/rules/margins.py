@@ -46,7 +46,7 @@ def set_apart(table: Table, request: Request, alone: bool) -> Table:
 
 def _without_margin_columns(table: Table, request: Request, alone: bool) -> Table:
     cells, names = table.cells, table.columns
-    kept, asked = matching(names, request.keep), np.array(names.isin(request.named))
+    kept, asked = matching(names, request.as_data), np.array(names.isin(request.named))
     words = np.zeros(len(names), bool)
     for at in np.flatnonzero(~numeric_columns(cells) & ~kept):
         words[at] = _holds_words(cells.iloc[:, at])
@@ -140,7 +140,7 @@ def _coded_groups(table: Table, free: Array) -> Array:
     if coded.any() and not _all_fractional(table.cells.loc[:, free & ~coded]):
         raise InputError(
             f"the codes in {listing(table.columns[coded], 10)} may be ratings or groups: name the ratings in "
-            "`keep`, and the others in `class_column`, `annotations` or `drop`"
+            "`as_data`, and the others in `class_column`, `annotations` or `drop`"
         )
     return coded
 
@@ -163,7 +163,7 @@ def _without_margin_rows(table: Table, request: Request, alone: bool) -> Table:
         table.features_in == "columns" and table.about_rows.columns.map(CLASS_HEADER.fullmatch).any()
     )
     if alone and request.class_column is None and not has_classes:
-        classes = fitting(CLASS_HEADER, names) & ~matching(names, request.keep)
+        classes = fitting(CLASS_HEADER, names) & ~matching(names, request.as_data)
     if classes.any():
         table = table.lying("rows", f"the row {names[classes][0]!r} holds the classes", certain=True)
     words = _word_rows(table.cells) & ~classes & ~names.isin(request.named)

@@ -37,7 +37,7 @@ def measurements(
     if features_in == "rows":
         if not (by_format or listed):
             table = _without_annotation_columns(table, request)
-        unassigned = fitting(UNASSIGNED, table.row_names) & ~matching(table.row_names, request.keep)
+        unassigned = fitting(UNASSIGNED, table.row_names) & ~matching(table.row_names, request.as_data)
         table = _with_distinct_rows(table.leaving_out(unassigned, "they count the reads of no gene"))
     if "" in table.columns:
         raise InputError("a column of measurements has no name: give it one in the header")
@@ -60,7 +60,7 @@ def measurements(
 
 
 def _without_annotation_columns(table: Table, request: Request) -> Table:
-    apart = fitting(FEATURE_ANNOTATION, table.columns) & ~matching(table.columns, request.keep)
+    apart = fitting(FEATURE_ANNOTATION, table.columns) & ~matching(table.columns, request.as_data)
     if not apart.any():
         return table
     note = f"Kept {listing(table.columns[apart], 10)} as annotations of the features, not as samples."
@@ -87,10 +87,10 @@ def _refuse_summaries(values: pd.DataFrame, request: Request, listed: bool) -> N
     if not listed:
         found += [*samples[fitting(STATISTIC, samples)], *samples[-1:][[_last_sums_the_rest(numbers)]]]
     names = pd.Index(dict.fromkeys(found), dtype=object)
-    if len(names := names[~matching(names, request.keep)]):
+    if len(names := names[~matching(names, request.as_data)]):
         raise InputError(
             f"{listing(names, 10)} may be a summary of the data, not data: "
-            "name it in `drop`, or else in `keep`"
+            "name it in `drop`, or else in `as_data`"
         )
 
 
@@ -108,11 +108,11 @@ def _last_sums_the_rest(rows: Array) -> bool:
 
 def _refuse_covariates(features: pd.Index, request: Request) -> None:
     doubtful = (fitting(COVARIATE, features) | fitting(CLASS_HEADER, features)) & ~matching(
-        features, request.keep
+        features, request.as_data
     )
     if doubtful.any():
         raise InputError(
             f"{listing(features[doubtful], 10)} may describe the samples, and not be features: name them in "
             "`annotations` to have them at hand as covariates, in `drop` to leave them out, "
-            "or in `keep` to fit them"
+            "or in `as_data` to fit them"
         )

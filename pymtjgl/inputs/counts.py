@@ -9,14 +9,14 @@ from .._base.errors import InputError
 from .forms import Covariances, labelled_tables
 from .moments import ranks
 
-LARGEST_RATING = 100
-"""Rating scales, percentages and most questionnaire scores end here."""
-FEWEST_COUNTED_FEATURES = 10
-"""A handful of whole-number columns is a clinical table, whose rows have no library size."""
-LEAST_SKEW = 1.2
-"""Counts have a long right tail, which puts their mean at least this many times above their median."""
-SPARSE_SHARE, SPARSE_TAIL = 0.5, 20
-"""Shallow counts are mostly zeros, and reach this many times their mean, which no bounded rating does."""
+SHORT_SCALE, LONG_SCALE = 10, 100
+"""Where rating scales end: most at 10 or before, and sliders and percentages at 100."""
+FEW_FEATURES, MANY_FEATURES = 10, 30
+"""Fewer whole-number columns than these are a clinical table, or a battery of questionnaire scores."""
+UNEVEN_LIBRARIES = 0.1
+"""The coefficient of variation of samples' totals above which they would drive the correlations."""
+SPARSE_TAIL = 20
+"""Shallow counts are mostly zeros, and reach more than this many times their mean."""
 
 RATIO_TRIM, ABUNDANCE_TRIM = 0.3, 0.05
 """The shares that TMM trims from each end, as Robinson and Oshlack (2010) chose them."""
@@ -24,25 +24,18 @@ RATIO_TRIM, ABUNDANCE_TRIM = 0.3, 0.05
 
 def looks_like_counts(x: Array) -> bool:
     """Whether samples by features are raw counts, as against ratings or measurements."""
-    values = x[~np.isnan(x)]
-    if x.shape[1] < FEWEST_COUNTED_FEATURES or not values.size or values.min() < 0:
+    x = np.nan_to_num(x)
+    if x.shape[1] < FEW_FEATURES or not x.size or x.min() < 0 or (x != np.rint(x)).any():
         return False
-    if (values != np.rint(values)).any():
-        return False
-    largest, mean = values.max(), values.mean()
-    if largest > LARGEST_RATING:
-        # Judged by a tenth of the features, so that an age or an income among ratings does not decide.
-        reaching = (np.fmax.reduce(x) > LARGEST_RATING).mean() > 0.1
-        if reaching and mean > LEAST_SKEW * np.median(values) or _share_a_factor(x):
-            return True
-    levels = len(np.unique(values))
-    return bool((values == 0).mean() > SPARSE_SHARE and largest > SPARSE_TAIL * mean and levels > 11)
-
-
-def _share_a_factor(x: Array) -> bool:
-    """Whether all features are large and rise with the row's total, as abundant counts do."""
-    totals = np.nansum(x, axis=1)
-    return bool(np.nanmedian(x) > LARGEST_RATING and totals.std() > 0.1 * totals.mean())
+    # A tenth of the features must reach this far, so that an age or an income among ratings does not decide.
+    reach, third_largest = np.quantile(x.max(0), 0.9, method="lower"), np.sort(x.max(0))[-3]
+    totals, many = x.sum(1), x.shape[1] >= MANY_FEATURES
+    uneven = totals.std() > UNEVEN_LIBRARIES * totals.mean()
+    if reach > LONG_SCALE:
+        return bool(uneven or many)
+    if reach > SHORT_SCALE:
+        return bool(uneven and many and third_largest != LONG_SCALE)
+    return bool(many and third_largest > max(SHORT_SCALE, SPARSE_TAIL * x.mean()) and (x == 0).mean() > 0.5)
 
 
 def check_not_raw_counts(Y: Any) -> None:
@@ -53,7 +46,7 @@ def check_not_raw_counts(Y: Any) -> None:
     if isinstance(Y, Covariances):
         return
     tables = labelled_tables(Y)[0].values()
-    if all(looks_like_counts(table.values) for table in tables):
+    if any(looks_like_counts(table.values) for table in tables):
         raise InputError(
             "the values look like raw counts, whose library sizes would make every edge positive: use "
             'normalize="tmm" for RNA-seq or normalize="clr" for microbes, or normalize="none" to fit them '

@@ -15,6 +15,8 @@ from .moments import centred, is_constant
 
 PATCHY = 0.2
 """A feature that lacks this share of a class's values is named, when too few complete samples are left."""
+EQUAL_SPREADS = 0.01
+"""Variances within this share of each other were made equal, and differ only by their divisors."""
 
 
 def drop_empty(draft: Draft) -> None:
@@ -37,7 +39,7 @@ def drop_incomplete(draft: Draft) -> None:
     for name, table in draft.covariates.items():
         unwanted[name] |= table.isna().to_numpy().any(1)
     for name, rows in unwanted.items():
-        left = len(rows) - rows.sum()
+        left = int((~rows).sum())
         if left < len(rows) / 2 or left < 2:
             cause = (
                 f"class {name!r} has {left} complete sample{'s' * (left != 1)} of {len(rows)}: "
@@ -61,26 +63,25 @@ def _patchiest(draft: Draft, name: str) -> str:
 
 def keep_top(draft: Draft, top: int, rank_by: str, keep: list[str]) -> None:
     """Keep the most variable features, and those named."""
-    if rank_by == "variance":
-        spread, measure = _variances(draft), "variance across all samples"
-        measure += " after the covariates were allowed for" * bool(draft.covariates)
-    else:
+    if rank_by == "mad_over_median":
         spread, measure = _mad_over_median(draft.pooled()), "ratio of median absolute deviation to median"
+    elif draft.covariates:
+        # A feature must not be chosen for following a batch.
+        left = [residuals(x, design_matrix(draft.covariates[k], k)) for k, x in draft.values.items()]
+        spread, measure = centred(np.vstack(left))[1], "residual variance"
+    else:
+        spread, measure = centred(draft.pooled())[1], "variance across all samples"
+    if top < len(spread) and np.ptp(spread) < EQUAL_SPREADS * spread.max():
+        warnings.warn(
+            "the features vary alike, as standardised ones do, so top= chooses among them by chance: "
+            "apply it to the values before they are standardised",
+            stacklevel=3,
+        )
     wanted = draft.features.isin(keep)
     wanted[np.argsort(-spread, kind="stable")[:top]] = True
     step = f"The {top:,} features with the highest {measure} were kept"
     step += f", together with {listing(keep, 10)}" * bool(keep)
     draft.drop_features(~wanted, f"not among the {top:,} most variable", step)
-
-
-def _variances(draft: Draft) -> Array:
-    """Variances of the pooled samples. Features must not be chosen for following a batch."""
-    parts = []
-    for name, x in draft.values.items():
-        if draft.covariates:
-            x = pd.DataFrame(x).mean().to_numpy() + residuals(x, design_matrix(draft.covariates[name], name))
-        parts.append(x)
-    return centred(np.vstack(parts))[1]
 
 
 def _mad_over_median(pooled: Array) -> Array:

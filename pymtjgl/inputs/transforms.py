@@ -8,7 +8,7 @@ from .._base.errors import InputError, listing
 from . import counts
 from .covariates import design_matrix, orthonormal, residuals
 from .draft import Draft
-from .moments import centred, is_constant, normal_scores
+from .moments import is_constant, normal_scores, standard_scores
 
 DEFAULT_OFFSETS = {"cpm": 2.0, "tmm": 2.0, "clr": 1.0}
 """The pseudocounts that edgeR's log-CPM, and most users of the centred log-ratio, add."""
@@ -117,9 +117,6 @@ def rescale(draft: Draft, nonparanormal: bool) -> None:
 
 
 def _standardised(x: Array) -> Array:
-    deviations, variances = centred(x)
+    """With divisor n - 1, as in R."""
     missing = np.isnan(x)
-    n = (~missing).sum(0)
-    return np.where(missing, np.nan, deviations) / np.sqrt(
-        np.where(n > 1, variances * n / (n - 1 + (n < 2)), 1)
-    )
+    return np.where(missing, np.nan, standard_scores(x)) * np.sqrt(1 - 1 / np.maximum((~missing).sum(0), 1))

@@ -177,6 +177,12 @@ def test_a_grouped_table_gives_the_classes(by):
     assert len(fit.edges())
 
 
+@pytest.mark.parametrize("way", WAYS)
+def test_every_way_takes_a_grouped_table(way):
+    grouped = pd.concat([A, B]).groupby(np.repeat(["a", "b"], 40))
+    assert_allclose(WAYS[way](grouped), WAYS[way]([A, B]))
+
+
 def test_a_grouped_table_loses_no_row():
     with pytest.raises(InputError, match="no class label for 3 of its rows"):
         JGL(A.groupby(np.array(["a"] * 37 + [None] * 3)), "group", 0.2, 0.05)

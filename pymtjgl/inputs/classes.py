@@ -188,7 +188,8 @@ class Classes:
             "covariates",
         )
         own = {name: value[k : k + 1] for name in per_class if (value := getattr(self, name)) is not None}
-        return replace(self, **own | {"measured": _unless_all(own.get("measured"))})
+        own["measured"] = _unless_all(own.get("measured"))
+        return replace(self, **own)
 
     @cached_property
     def deviations(self) -> Array:

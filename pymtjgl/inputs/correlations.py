@@ -40,7 +40,7 @@ def check_size(correlation: Correlation | None, K: int, p: int) -> None:
 
 def whole_matrix(correlation: Correlation | None, x: Array, features: pd.Index, name: str) -> Array:
     """One class's matrix. A feature that is constant, or has no values, gets zeros."""
-    present = ~np.isnan(x).all(0)
+    p, present = len(features), np.flatnonzero(~np.isnan(x).all(0))
     x, features = x[:, present], features[present]
     varies = ~is_constant(x)
     if callable(correlation):
@@ -59,6 +59,6 @@ def whole_matrix(correlation: Correlation | None, x: Array, features: pd.Index, 
         found, counts = polychoric(x)
         found *= overlap_shrinkage(counts, mean_over_pairs(1.0 - np.isnan(x)))
         np.fill_diagonal(found, 1)
-    matrix = np.zeros((len(present),) * 2)
+    matrix = np.zeros((p, p))
     matrix[np.ix_(present, present)] = found * np.outer(varies, varies)
     return matrix

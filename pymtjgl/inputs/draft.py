@@ -44,7 +44,7 @@ class Draft:
 
     def measured(self, x: Array) -> Array:
         """Which features a class with these values has."""
-        return ~(np.isnan(x).all(0) & self.all_features)
+        return np.logical_not(np.isnan(x).all(0) & self.all_features)
 
     def missing(self, x: Array) -> Array:
         """Where such a class lacks a value of a feature that it has."""

@@ -23,7 +23,7 @@ def drop_empty(draft: Draft) -> None:
     """Drop features that have no values in some class, or in every class if classes may lack features."""
     empty = np.array([np.isnan(x).all(0) for x in draft.values.values()])
     where = "any class" if draft.all_features else "a class"
-    unwanted = empty.all(0) if draft.all_features else empty.any(0)
+    unwanted: Any = empty.all(0) if draft.all_features else empty.any(0)
     draft.drop_features(unwanted, f"no values in {where}", f"Features with no values in {where} were removed")
 
 
@@ -35,7 +35,7 @@ def drop_constant(draft: Draft) -> None:
 
 def drop_incomplete(draft: Draft) -> None:
     """Drop samples that lack a value, or a covariate."""
-    unwanted = {name: draft.missing(x).any(1) for name, x in draft.values.items()}
+    unwanted: dict[str, Any] = {name: draft.missing(x).any(1) for name, x in draft.values.items()}
     for name, table in draft.covariates.items():
         unwanted[name] |= table.isna().to_numpy().any(1)
     for name, rows in unwanted.items():

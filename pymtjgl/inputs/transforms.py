@@ -71,9 +71,9 @@ def take_log2(draft: Draft, offset: float) -> None:
 
 def regress_out(draft: Draft, allow_missing: bool) -> None:
     """Replace each class's values by their residuals, and remember the degrees of freedom that this used."""
-    used, labels = {}, {}
+    used = {}
+    labels = dict.fromkeys(label for table in draft.covariates.values() for label in table)
     for name, table in draft.covariates.items():
-        labels |= dict.fromkeys(table)
         if not allow_missing and len(lacking := table.columns[table.isna().any()]):
             raise InputError(
                 f"covariate {listing(lacking)} has missing values in class {name!r}: "

@@ -54,6 +54,10 @@ class Draft:
         """The features of which something holds in a class that has them."""
         return np.any([holds(x) & self.measured(x) for x in self.values.values()], axis=0)
 
+    def has_had(self, feature: str) -> bool:
+        """Whether it is one of the features, or was one until it was dropped."""
+        return feature in self.features or any(row[:3] == ("feature", "", feature) for row in self.dropped)
+
     def refuse(self, is_faulty: Callable[[Array], Array], fault: str) -> None:
         """Name the first faulty value, if there is one."""
         for name, x in self.values.items():

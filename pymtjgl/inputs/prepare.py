@@ -9,6 +9,7 @@ import pandas as pd
 from .._base.checks import check_choice, check_count, check_number, checked_flag
 from .._base.errors import InputError, listing
 from . import filters, transforms, treatment
+from .annotated import Annotated
 from .correlations import NAMED, Correlation, check_size
 from .draft import Draft
 from .forms import by_class, correlation_of
@@ -133,7 +134,7 @@ def prepare(
         transforms.take_log2(draft, offset or 0)
     if collapse is not None:
         filters.collapse_probes(draft, collapse)
-    if unknown := [name for name in keep if name not in draft.features]:
+    if unknown := [name for name in keep if not draft.has_had(name)]:
         raise InputError(f"keep names features that are not in the data: {listing(unknown)}")
     if drop_constant:
         filters.drop_constant(draft)
@@ -169,7 +170,7 @@ def _finished(draft: Draft, Y: Any, allow_missing: bool, correlation: Correlatio
         tables,
         draft.annotations if any(table.shape[1] for table in draft.annotations.values()) else None,
         None if known is None else known.reindex(draft.features),
-        getattr(Y, "notes", ()),
+        Y.notes if isinstance(Y, Annotated) else (),
         steps=draft.steps,
         treatment=[*treatment.of_missing_values(draft), *treatment.of_correlation(draft, correlation)],
         dropped=draft.dropped,

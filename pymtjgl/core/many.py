@@ -14,6 +14,7 @@ from .._base.progress import progress
 from ..results.fit import Fit
 from ..results.network import Network
 from ..solvers.dispatch import solve_blocks
+from .adaptive import in_two_stages
 from .assembly import assembled
 from .batches import batches
 from .diagonal import unbounded_diagonals
@@ -42,6 +43,8 @@ def fit_stack(
     stack: Stack, starts: Sequence[Network | None], screening: Screening | None = None
 ) -> list[Fit | NoMinimiserError]:
     """Each job's fit, or the error that says why it has none."""
+    if stack.settings.adaptive:
+        return in_two_stages(stack.jobs, starts, fit_stack)
     if refused := unbounded_diagonals(stack):
         rest = [job for job in range(stack.count) if job not in refused]
         others = fit_stack(Stack([stack.jobs[j] for j in rest]), [starts[j] for j in rest]) if rest else []

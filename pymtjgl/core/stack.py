@@ -146,7 +146,7 @@ def stackable(jobs: Sequence[Job]) -> Iterator[list[int]]:
     alike: dict[Hashable, list[int]] = {}
     for number, (classes, s) in enumerate(jobs):
         model = classes.variances.shape, s.weights.tobytes(), s.penalize_diagonal, s.standardize, id(s.blocks)
-        solver = s.solver, s.rho, s.maxiter, s.tol, s.screening, s.truncate
+        solver = s.solver, s.rho, s.maxiter, s.tol, s.screening, s.truncate, s.adaptive
         alike.setdefault((model, solver, id(s.penalty)), []).append(number)
     for numbers in alike.values():
         most = capacity(*jobs[numbers[0]])

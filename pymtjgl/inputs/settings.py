@@ -46,6 +46,8 @@ class Settings:
     """One integer per feature; no edge may join two different ones."""
     standardize: bool = False
     """Whether the lambdas act on each class's correlations. The estimate keeps the data's units."""
+    adaptive: bool = False
+    """Whether a second fit follows, with smaller lambdas on the pairs that the first found strong."""
 
     @property
     def target(self) -> float:
@@ -92,7 +94,8 @@ def _model(fit: Any, classes: Classes) -> dict[str, Any]:
     elif set(fit.classes) == set(classes.names):
         weights = dict(zip(fit.classes, weights))
     blocks = None if settings.blocks is None else pd.Series(settings.blocks, features)
-    model = {name: getattr(settings, name) for name in ("penalty", "penalize_diagonal", "standardize")}
+    names = "penalty", "penalize_diagonal", "standardize", "adaptive"
+    model = {name: getattr(settings, name) for name in names}
     return model | {"lambda1": lambda1, "lambda2": lambda2, "weights": weights, "blocks": blocks}
 
 
@@ -122,6 +125,7 @@ def _checked_settings(
     truncate: Any = DEFAULT_TRUNCATE,
     blocks: Any = None,
     standardize: Any = False,
+    adaptive: Any = False,
     **unknown: Any,
 ) -> Settings:
     """Check a fit's arguments."""
@@ -149,6 +153,7 @@ def _checked_settings(
         float(truncate),
         None if blocks is None else checked_labels(blocks, classes.features, "blocks"),
         checked_flag("standardize", standardize),
+        checked_flag("adaptive", adaptive),
     )
 
 

@@ -1,7 +1,7 @@
 """How a grid point is scored, which point is chosen, and where a path may end."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -142,5 +142,4 @@ def checked_criterion(
 
 
 def _left_out(classes: Classes, training: Draw) -> Classes:
-    values = [np.delete(x, rows, axis=0) for x, rows in zip(classes.values, training)]
-    return replace(classes.resampled(values)[0], variances=np.array([x.var(0) for x in values]))
+    return classes.held_out([np.delete(np.arange(n), rows) for n, rows in zip(classes.sizes, training)])

@@ -33,8 +33,13 @@ class Estimator(ABC):
         whether there are any, depend on the results so far.
         """
 
-    def paths(self, sources: Sequence[Classes], points: Iterator[Point]) -> Iterator[Sequence[Any]]:
-        """At each point, the results on all the data and on each draw from them."""
+    def paths(
+        self, sources: Sequence[Classes], points: Iterator[Point], ahead: int | None
+    ) -> Iterator[Sequence[Any]]:
+        """At each point, the results on all the data and on each draw from them.
+
+        An estimator that is quicker on several points at once may take up to `ahead` of them, or any number.
+        """
         return zip(*map(self.path, sources, tee(points, len(sources))))
 
     def rough(self) -> "Estimator":

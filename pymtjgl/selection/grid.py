@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._base.errors import InputError
-from ..core.screening import emptying_lambda1
+from ..core.screening import emptying_lambda1, emptying_scale
 from ..inputs.classes import Classes
 from ..inputs.settings import Settings
 from .joint import Joint, omegas_to_lambdas
@@ -84,8 +84,7 @@ def emptying(joint: Joint, classes: Classes, point: dict[str, float]) -> float:
 
 
 def _unlinking(classes: Classes, settings: Settings, lambda2: float) -> float:
-    data = classes.standardised if settings.standardize else classes
-    return emptying_lambda1(data, replace(settings, lambda2=lambda2, standardize=False))
+    return emptying_lambda1(classes, replace(settings, lambda2=lambda2))
 
 
 def _top(joint: Joint, classes: Classes, across: str, similarity: float) -> float:
@@ -102,23 +101,3 @@ def _lambda2s(classes: Classes, settings: Settings) -> list[float]:
     """Values at which λ2's pull on a typical edge is a small share of the largest covariance."""
     largest = 0.15 * (_unlinking(classes, settings, 0.0) or 1.0) / pull_of_lambda2(classes, settings)
     return (largest / SIMILARITY_STEP ** np.arange(4)).tolist()
-
-
-def emptying_scale(classes: Classes, settings: Settings) -> float:
-    from ..core.screening import _candidates, _pieces
-
-    classes, found = classes.standardised if settings.standardize else classes, 0.0
-    for rows, columns, mask in _pieces(classes, settings):
-        floor = found * settings.lambda1 if np.ndim(settings.lambda1) == 0 else 0
-        a, b, pulls = _candidates(classes, settings, rows, columns, mask, floor)
-        penalty, lam1, lam2 = settings.penalty.majorant(None, *settings.lambdas(a, b))
-        link = np.any(penalty.prox(pulls, found * lam1, found * lam2), axis=0)
-        high = 1e3 * np.abs(pulls).max(initial=0) / max(np.median(lam1 + lam2), 1e-9) if len(a) else 0
-        link &= ~np.any(penalty.prox(pulls, high * lam1, high * lam2), axis=0)
-        low, high = found, high if link.any() else found
-        while high - low > 1e-9 * high:
-            pulls, lam1, lam2, middle = pulls[:, link], lam1[link], lam2[link], (low + high) / 2
-            link = np.any(penalty.prox(pulls, middle * lam1, middle * lam2), axis=0)
-            low, high, link = (middle, high, link) if link.any() else (low, middle, ~link)
-        found = high
-    return found

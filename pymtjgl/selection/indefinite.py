@@ -1,29 +1,32 @@
-"""Scoring on covariances that no data could have, such as those from pairwise complete samples."""
+"""Scoring on covariances that no data could have, such as those from pairwise complete samples.
+
+The likelihood of an indefinite matrix grows without limit as the penalty falls. A negative eigenvalue of
+the correlations also shows how large their errors are, so every eigenvalue is raised to that size.
+"""
 
 import numpy as np
 
 from .._base.arrays import Array
-from ..inputs.classes import Classes
+from ..inputs.classes import KEPT_FEATURES, Classes
 
 ROUNDING = 1e-8
 """A correlation matrix whose eigenvalues are above minus this is only singular."""
 
 
-def repairs(classes: Classes) -> Array | None:
-    """What to add to each covariance before a fit is scored on it; None if none is indefinite.
+def floored(correlations: Array, least: float = 0) -> Array:
+    """Each matrix of a stack, with no eigenvalue below `least` or the size of its most negative one."""
+    values, vectors = np.linalg.eigh(correlations)
+    raised = np.maximum(values, np.maximum(-values[:, :1], least))
+    return vectors * raised[:, None] @ vectors.swapaxes(1, 2)
 
-    The likelihood of an indefinite matrix grows without limit as the penalty falls. A negative eigenvalue
-    of the correlations also shows how large their errors are, so every eigenvalue is raised to that size.
-    """
-    if classes.given is None:
+
+def repairs(classes: Classes) -> Array | None:
+    """What to add to each covariance before a fit is scored on it; None if none is indefinite."""
+    if classes.has_scores or classes.given is None and len(classes.features) > KEPT_FEATURES:
         return None
-    added = np.zeros_like(classes.given)
-    for k, scale in enumerate(classes.deviations):
-        correlations = classes.given[k] / np.outer(scale, scale)
-        try:
-            np.linalg.cholesky(correlations + ROUNDING * np.eye(len(scale)))
-        except np.linalg.LinAlgError:
-            values, vectors = np.linalg.eigh(correlations)
-            vectors *= scale[:, None]
-            added[k] = vectors * np.maximum(-values[0] - values, 0) @ vectors.T
-    return added if added.any() else None
+    correlations, scales = classes.standardised.covariances(), classes.deviations
+    try:
+        np.linalg.cholesky(correlations + ROUNDING * np.eye(len(classes.features)))
+    except np.linalg.LinAlgError:
+        return (floored(correlations) - correlations) * scales[:, :, None] * scales[:, None]
+    return None

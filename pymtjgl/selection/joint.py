@@ -45,15 +45,16 @@ class Joint(Estimator):
     def path(self, classes: Classes, points: Iterator[Point]) -> Iterator[Fit | None]:
         return fit_path(classes, self.settings, map(self.lambdas, points))
 
-    def paths(self, sources: Sequence[Classes], points: Iterator[Point]) -> Iterator[Sequence[Fit | None]]:
+    def paths(
+        self, sources: Sequence[Classes], points: Iterator[Point], ahead: int | None
+    ) -> Iterator[Sequence[Fit | None]]:
         if len(sources) == 1:
-            yield from super().paths(sources, points)
+            yield from zip(fit_path(sources[0], self.settings, map(self.lambdas, points), ahead=ahead))
             return
         warm = None
         for settings in map(self.at, points):
             fits = fit_many([(source, settings) for source in sources], warm)
-            # Where the penalty is not convex, the start decides the answer, so every fit starts cold.
-            if settings.penalty.convex and settings.solver == "auto":
+            if settings.solver == "auto":
                 warm = [fit if fit is not None and fit.converged else None for fit in fits]
             yield fits
 

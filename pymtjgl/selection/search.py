@@ -20,6 +20,9 @@ from .estimator import Estimator, Point, Row
 from .indefinite import repairs
 from .path import Path
 
+AHEAD = 4
+"""On an automatic path, the most points that are fitted before the criterion can end it."""
+
 
 class _Job(NamedTuple):
     estimator: Estimator
@@ -81,6 +84,11 @@ class Search:
         for key in sorted(self.rows, key=lambda key: (key[1:], -key[0])):
             grouped.setdefault(key[1:], []).append(self.rows[key])
         return list(grouped.values())
+
+    def path_of(self, point: Point) -> list[Row]:
+        """The rows that share all of a point's parameters but the first."""
+        fixed = self.parameters[1:]
+        return next(rows for rows in self.paths() if all(rows[0][name] == point[name] for name in fixed))
 
     def best(self) -> Row:
         """The row that the criterion chooses among those so far."""
@@ -149,10 +157,10 @@ def _walk(job: _Job, task: tuple[Path, bool]) -> tuple[list[Row], list[Any], str
         taken.append(point)
         return not (path.step and rows and criterion.is_past(rows, classes))
 
-    leader, note = None, ""
+    leader, note, points = None, "", takewhile(wanted, path.points(rows, classes))
     with progress("Tuning", None if path.step else len(path.values)) as tick:
         try:
-            for results in estimator.paths(sources, takewhile(wanted, path.points(rows, classes))):
+            for results in estimator.paths(sources, points, AHEAD if path.step else None):
                 rows.append(_row(job, taken[len(rows)], sources, results) | counts)
                 fits.append(results[0] if estimator is job.estimator else None)
                 if not job.keep_fits:

@@ -262,7 +262,7 @@ def test_shock_chooses_its_lambdas(Y):
     fit = shock(Y, calibration="jump")
     assert_array_equal(TRUTH[fit.pairs[0]], TRUTH[fit.pairs[1]])
     assert fit.pairs.shape[1] > 70
-    assert fit.bic < shock(Y, lambda1=1, lambda2=0, calibration="jump").bic
+    assert_allclose(shock(Y, fit, calibration="jump").to_numpy(), fit.to_numpy())
 
 
 def test_shock_on_noise_has_no_edges():

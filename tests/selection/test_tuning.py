@@ -29,7 +29,7 @@ def test_the_table_is_that_of_separate_fits(criterion):
 
 @pytest.mark.parametrize("penalty", ["fused", "group", "maximum", "hierarchical", "power 2", "power -1/2"])
 def test_the_automatic_grid_starts_empty_and_finds_the_edges(penalty):
-    tuning = tune(Y, penalty=penalty)
+    tuning = tune(Y, penalty=penalty, criterion="bic")
     assert (tuning.table.groupby("lambda2")["edges"].first() == 0).all()
     assert pymtjgl.recovery(tuning.best, TRUTH)[["sensitivity", "specificity"]].min() > 0.5
     if tuning.best.settings.penalty.convex:

@@ -10,8 +10,7 @@ from ..._base.arrays import Array
 from ..._base.checks import check_count
 from ..._base.errors import ConvergenceWarning, InputError, NoMinimiserError, TooLargeError
 from ..._base.memory import check_room
-from ...inputs.classes import Classes, as_classes
-from ...inputs.single import varying_classes
+from ...inputs.classes import Classes, as_classes, varying_classes
 from ...results.differential import Difference, DifferentialNetwork
 from ...results.network import Network, sorted_pairs
 from ...selection.path import checked_axis

@@ -14,9 +14,8 @@ from ..._base.graphs import component_labels
 from ..._base.memory import check_room
 from ...core.fit import fit
 from ...core.warm_start import checked_warm
-from ...inputs.classes import Classes
+from ...inputs.classes import Classes, varying_classes
 from ...inputs.settings import checked_settings, holds_a_model
-from ...inputs.single import varying_classes
 from ...results.block_fit import BlockFit
 from ...results.fit import Fit, warn_unless_converged
 from ...results.partition_choice import CALIBRATIONS
@@ -132,6 +131,8 @@ def fit_within(
     else:
         warm = checked_warm(options.pop("warm", None), classes)
         result = fit(classes, checked_settings(classes, lambda1, lambda2, blocks=labels, **options), warm)
-        warn_unless_converged(result.certificate, result.iters, result.settings, stacklevel=4)
+        warn_unless_converged(
+            result.certificate, result.iters, result.settings, stacklevel=4, stop=result.stop
+        )
     parts = {field.name: getattr(result, field.name) for field in fields(Fit)}
     return BlockFit(**parts | {"whole_theta": whole})

@@ -7,8 +7,8 @@ import numpy as np
 from ..._base.checks import check_count
 from ..._base.errors import InputError
 from ...core.screening import emptying_lambda1
+from ...inputs.classes import varying_classes
 from ...inputs.settings import checked_settings
-from ...inputs.single import varying_classes
 from ...results.glasso_path import GlassoPath
 from ...selection.criteria import Criterion
 from ...selection.joint import Joint

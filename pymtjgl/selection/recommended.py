@@ -1,0 +1,79 @@
+"""The search that `tune` makes when it is given no lambdas and no criterion.
+
+Each path keeps λ2 / λ1 fixed. The first ties the classes closely, and later ones loosen the tie for as
+long as the score allows. The points around the best one are then filled in.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..inputs.classes import Classes
+from .evidence import Evidence
+from .grid import can_empty, emptying, pull_of_lambda2
+from .heterogeneity import classes_differ
+from .joint import Joint
+from .path import Path
+from .search import Search
+
+STEP = 0.88
+
+FUSING_RATIOS = (0.6, 0.35, 0.15, 0.05)
+"""λ2's pull over λ1's, on the paths after the first."""
+
+TIED, LOOSENED = 2.0, 0.9
+"""That ratio on the first path, where the classes' correlations seem equal and where they differ. Above 1,
+a class can hardly lack an edge that the others have."""
+
+EMPTYING_RATIOS = (100, 4, 1, 0.3)
+"""The same for a penalty that, like the group penalty, shares edges by removing whole pairs."""
+
+OTHER_RATIOS = (1, 0.3, 0.1)
+
+CLEARLY_WORSE = 5
+"""A path whose best score is this far above the best of all ends the loosening."""
+
+CLOSE = 0.05
+"""The best point's neighbours are brought to within this share of its edges."""
+
+
+def similarities(joint: Joint, evidence: Evidence) -> list[float]:
+    """The values of ω2, from the closest tie down."""
+    settings, classes = joint.settings, evidence.classes
+    if len(classes.names) == 1:
+        return [0.0]
+    ratios: Sequence[float] = EMPTYING_RATIOS if can_empty(settings) else OTHER_RATIOS
+    if settings.penalty.fuses:
+        ratios = (LOOSENED if classes_differ(evidence) else TIED, *FUSING_RATIOS)
+    if not isinstance(joint.prior, float):
+        # A prior acts on λ1, so λ1 has to carry a good part of the penalty.
+        ratios = tuple(ratio for ratio in ratios if ratio <= 3)
+    shares = np.array(ratios) / pull_of_lambda2(classes, settings) / 2**0.5
+    return (shares / (1 + shares)).tolist()
+
+
+def search_recommended(
+    search: Search, joint: Joint, classes: Classes, values: Sequence[float], *, every: bool
+) -> None:
+    """Walk a path at each of these similarities in turn: at `every` one, or until one is clearly worse."""
+    criterion = search.job.criterion
+    for omega2 in values:
+        top = emptying(joint, classes, {"omega1": 1.0, "omega2": omega2}) or 1.0
+        search.walk([Path("omega1", (top,), {"omega2": omega2}, STEP)])
+        own, best = criterion.choose([search.path_of({"omega2": omega2})], classes), search.best()
+        if not every and (own is None or own[criterion.name] > best[criterion.name] + CLEARLY_WORSE):
+            break
+
+
+def refine(search: Search) -> None:
+    """Halve the steps on both sides of the best point, until its neighbours have nearly its edges."""
+    name, *others = search.parameters
+    for _ in range(3):
+        best = search.best()
+        rows = search.path_of(best)
+        at, near = rows.index(best), CLOSE * best["edges"] + 2 * len(search.job.classes.names)
+        far = [row for row in rows[max(at - 1, 0) : at + 2] if abs(row["edges"] - best["edges"]) > near]
+        if not far:
+            return
+        middles = tuple((row[name] * best[name]) ** 0.5 for row in far)
+        search.walk([Path(name, middles, {other: best[other] for other in others})], rough=True)

@@ -1,0 +1,105 @@
+"""The default criterion, which scores a candidate's edges and not its shrunken values.
+
+    deviance of the edges without penalty + 2 log C(M, E) + 2 log C(E, A) + patterns + P log(N / 150)
+
+Of the M possible pairs, E are an edge in some class, and A of those are altered: absent from a class, or of
+another sign there. The binomial terms are those of Chen and Chen's (2008) extended BIC. They charge a pair
+more the rarer its like are, as a control of the false discovery rate does. `patterns` pays for saying which
+classes have each altered pair, P counts the coefficients, and N the samples.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import scipy
+
+from .._base.arrays import Array
+from ..inputs.classes import Classes
+from ..results.network import Network
+from .criteria import Criterion
+from .estimator import Estimator, Row
+from .evidence import Evidence, evidence
+from .regressions import coefficients, refitted_deviance
+
+NAME = "refit"
+
+NEUTRAL_SAMPLES = 150
+"""The binomial terms alone give a false discovery rate near 0.15 in simulations of this many samples. With
+more, a coefficient is charged the logarithm of the ratio, as in BIC, so that false edges die out."""
+
+LEAST_CHARGE = -1.0
+"""The charge for a coefficient falls no lower with few samples, since noise would then pay for itself."""
+
+LEAST_MEAN_COST = 3.0
+"""The least that the average coefficient pays in all, which matters only in a dense graph."""
+
+FIRST_EDGE = 4.0
+"""What a network pays for having any edge, so that pure noise seldom has one."""
+
+
+@dataclass(frozen=True)
+class RefitScore(Criterion):
+    """The lowest score of the module's formula."""
+
+    evidence: Evidence = field(kw_only=True)
+    possible: float = field(kw_only=True)
+    """M, the number of pairs that can be an edge."""
+    favoured: Array | None = field(default=None, kw_only=True)
+    """The keys of the pairs that a prior favours. They are counted apart, and so cost less if it is right."""
+
+    def score(self, estimator: Estimator, sources: Sequence[Classes], results: Sequence[Any]) -> Row:
+        network, (classes, sizes, _) = results[0], self.evidence
+        score = refitted_deviance(classes, network, sizes) + self.charges(network)
+        return {"pairs": network.pairs.shape[1], "altered": int(network.altered.sum()), self.name: score}
+
+    def charges(self, network: Network) -> float:
+        """Every term of the score but the deviance."""
+        pairs, free = network.pairs.shape[1], len(coefficients(network)[0])
+        known, found = 0, 0
+        if self.favoured is not None:
+            known, found = len(self.favoured), np.isin(network.pair_keys, self.favoured).sum()
+        cost = FIRST_EDGE * (pairs > 0) + naming(pairs, network.altered.sum()) + _patterns(network)
+        # Past half of the pairs the binomial term would fall, and so reward a complete graph.
+        for total, chosen in [(self.possible - known, pairs - found), (known, found)]:
+            cost += naming(total, min(chosen, total / 2))
+        cost += free * max(np.log(self.evidence.sizes.sum() / NEUTRAL_SAMPLES), LEAST_CHARGE)
+        return float(max(cost, LEAST_MEAN_COST * free))
+
+    def is_past(self, rows: Sequence[Row], classes: Classes) -> bool:
+        """Whether the path has gone a third past the edges of its best point, with a clearly worse score."""
+        best, beyond = self.since_best(rows, classes)
+        last = rows[-1]
+        if not (last["converged"] and best["converged"]):
+            return beyond >= 3
+        worse = last[self.name] > best[self.name] + 20 + 0.05 * best["edges"]
+        return beyond >= 8 or beyond >= 2 and worse and last["edges"] > 1.3 * best["edges"] + 10
+
+
+def naming(total: Any, chosen: Any) -> Any:
+    """2 log C(total, chosen), the cost of naming that many among so many."""
+    gammaln = scipy.special.gammaln
+    return 2 * (gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1))
+
+
+def _patterns(network: Network) -> float:
+    """The cost of saying, for each altered pair, how many classes have it, which, and with which sign."""
+    K, values = len(network.classes), network.values[:, network.altered]
+    present, positive = np.count_nonzero(values, axis=0), (values > 0).sum(0)
+    return float((2 * np.log(max(K - 1, 1)) + naming(K, present) + naming(present, positive)).sum())
+
+
+def refit_criterion(
+    classes: Classes,
+    subjects: Any = None,
+    Y: Any = None,
+    *,
+    blocks: Array | None = None,
+    favoured: Array | None = None,
+    gamma: float = 0.5,
+) -> RefitScore:
+    """The default criterion for these classes. `gamma` acts only on the table's `ebic` column."""
+    sizes = np.array([len(classes.features)]) if blocks is None else np.bincount(blocks)
+    found, possible = evidence(classes, subjects, Y), float(sizes @ (sizes - 1) / 2)
+    return RefitScore(NAME, gamma, notes=found.notes, evidence=found, possible=possible, favoured=favoured)

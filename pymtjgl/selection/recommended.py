@@ -30,9 +30,6 @@ EMPTYING_RATIOS = (100, 4, 1, 0.3)
 
 OTHER_RATIOS = (1, 0.3, 0.1)
 
-CLEARLY_WORSE = 5
-"""A path whose best score is this far above the best of all ends the loosening."""
-
 CLOSE = 0.05
 """The best point's neighbours are brought to within this share of its edges."""
 
@@ -55,13 +52,13 @@ def similarities(joint: Joint, evidence: Evidence) -> list[float]:
 def search_recommended(
     search: Search, joint: Joint, classes: Classes, values: Sequence[float], *, every: bool
 ) -> None:
-    """Walk a path at each of these similarities in turn: at `every` one, or until one is clearly worse."""
-    criterion = search.job.criterion
+    """Walk a path at each of these similarities in turn: at `every` one, or until one is no better."""
+    name, lowest = search.job.criterion.name, np.inf
     for omega2 in values:
         top = emptying(joint, classes, {"omega1": 1.0, "omega2": omega2}) or 1.0
         search.walk([Path("omega1", (top,), {"omega2": omega2}, STEP)])
-        own, best = criterion.choose([search.path_of({"omega2": omega2})], classes), search.best()
-        if not every and (own is None or own[criterion.name] > best[criterion.name] + CLEARLY_WORSE):
+        lowest, before = search.best()[name], lowest
+        if not every and lowest > before - 1:
             break
 
 

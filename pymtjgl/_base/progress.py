@@ -1,5 +1,6 @@
 """The progress bar of a long job."""
 
+import multiprocessing
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -35,4 +36,9 @@ def progress(description: str, total: int | None = None, done: int = 0) -> Itera
 
 
 def _is_watched() -> bool:
-    return sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in type(sys.stderr).__module__)
+    """Whether someone sees this process's messages. A worker's bar would garble that of its parent."""
+    return (
+        multiprocessing.parent_process() is None
+        and sys.stderr is not None
+        and (sys.stderr.isatty() or "ipykernel" in type(sys.stderr).__module__)
+    )

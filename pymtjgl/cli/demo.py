@@ -6,15 +6,15 @@ import pandas as pd
 
 from ..evaluation.metrics import recovery
 from ..evaluation.simulate import simulate
+from ..inference.permutation import permutation_test
 from ..rcompat.estimators import mtJGL
+from .folder import claimed
 from .messages import exit_code
-from .output import RESULTS, claim, write_results
+from .output import RESULTS, write_results
 
 
 def demo_command(arguments: argparse.Namespace) -> int:
     """Simulate two classes, and show how well four penalties recover their networks."""
-    if arguments.out:
-        claim(arguments, RESULTS)
     Y, truth = simulate(p=50, n=400)
     notes = f"Simulated 2 classes of 400 samples and 50 features, with {len(truth.edges())} edges in all"
     print(notes)
@@ -34,10 +34,7 @@ def demo_command(arguments: argparse.Namespace) -> int:
     table = pd.DataFrame(rows)
     print(table.to_string(index=False, float_format="{:.3f}".format))
     if arguments.out:
-        write_results(
-            fits[0],
-            arguments.out,
-            None,
-            {"Input": notes, "Recovery of the true edges": table.set_index("expo")},
-        )
+        with claimed(arguments.out, RESULTS, arguments.overwrite):
+            sections = {"Input": notes, "Recovery of the true edges": table.set_index("expo")}
+            write_results(arguments.out, fits[0], test=permutation_test(Y), sections=sections)
     return exit_code(fits)

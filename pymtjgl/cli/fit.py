@@ -1,70 +1,90 @@
-"""The `fit` command."""
+"""The `fit` command: read, prepare, estimate, test, and write."""
 
 import argparse
+import shutil
 from collections.abc import Mapping
 from typing import Any
 
-import pandas as pd
-
 from .._base.errors import InputError, listing
-from ..estimators.shock.fitting import shock
+from ..inference.permutation import permutation_test
+from ..inputs.annotated import Annotated
+from ..inputs.counts import check_not_raw_counts
 from ..inputs.prepare import prepare
 from ..io.classes import read_classes
-from ..penalties import choose_penalty
-from ..rcompat.estimators import JGL
-from ..results.fit import Fit
-from ..selection.tuning import tune
-from .messages import exit_code
-from .options import FITTING, PREPARING, READING, TUNING
-from .output import RESULTS, claim, write_results
+from .estimate import estimate, is_tuned
+from .folder import claimed
+from .messages import exit_code, respelled, tell
+from .options import LAMBDAS, PREPARING, READING, RESAMPLING, flag, given
+from .output import RESULTS, write_results
+
+CHECKPOINT = ".pymtjgl-checkpoint"
+"""The folder within --out from which a killed run resumes. It is removed once the results are written."""
 
 
-def _given(arguments: argparse.Namespace, table: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in vars(arguments).items() if name in table}
+def fit_command(arguments: argparse.Namespace) -> int:
+    """Estimate the classes' networks, test how they differ, and write tables and a report."""
+    options, out = vars(arguments), arguments.out
+    inputs = [*arguments.files, *given(options, ["samples", "prior"]).values()]
+    with claimed(out, RESULTS, arguments.overwrite, inputs):
+        Y = _read(options)
+        print(described := _describe(Y))
+        if steps := given(options, PREPARING):
+            Y = prepare(Y, **steps)
+            print(done := respelled(Y.report()))
+            described += f"\n{done}"
+        tested = options.get("test", len(Y) > 1 and not given(options, LAMBDAS))
+        resampling = _resampling(options, tested) | {"checkpoint": out / CHECKPOINT}
+        fit, tuning = estimate(Y, options, resampling)
+        print(respelled(repr(tuning or fit)))
+        test, notes = _test(Y, options, resampling) if tested else (None, [])
+        sections = {"Input": f"{arguments.command}\n\n{described}"}
+        write_results(out, fit, tuning, test, data=Y, notes=notes, sections=sections)
+        shutil.rmtree(out / CHECKPOINT, ignore_errors=True)
+    return exit_code([fit])
 
 
-def _describe(Y: Mapping[str, pd.DataFrame]) -> str:
+def _read(options: Mapping[str, Any]) -> Annotated:
+    reading = given(options, READING)
+    named = [*options.get("covariates", ()), *given(options, ["subjects"]).values()]
+    reading["annotations"] = [*reading.get("annotations", ()), *named]
+    Y = read_classes(*options["files"], **reading)
+    if not given(options, ["normalize", "log2"]):
+        check_not_raw_counts(Y)
+    return Y
+
+
+def _describe(Y: Annotated) -> str:
     features = next(iter(Y.values())).columns
     lines = [
         f"Read {len(Y)} class{'es' * (len(Y) > 1)} and {len(features)} features ({listing(features, 3)})"
     ]
     lines += [f"  {name}: {len(table)} samples ({listing(table.index, 3)})" for name, table in Y.items()]
-    return "\n".join(lines)
+    return "\n".join([*lines, *map(respelled, Y.notes)])
 
 
-def fit_command(arguments: argparse.Namespace) -> int:
-    """Fit networks to files, and write the edges, the fit and a report."""
-    Y = read_classes(*arguments.files, **_given(arguments, READING))
-    print(notes := _describe(Y))
-    claim(arguments, RESULTS)
-    if steps := _given(arguments, PREPARING):
-        Y = prepared = prepare(Y, **steps)
-        print(done := prepared.report())
-        notes += f"\n{done}"
-    fit, tuning = _estimate(Y, arguments)
-    print(fit)
-    write_results(fit, arguments.out, tuning, {"Input": f"{arguments.command}\n\n{notes}"})
-    return exit_code([fit])
-
-
-def _estimate(Y: Any, arguments: argparse.Namespace) -> tuple[Fit, Any]:
-    options, choosing = _given(arguments, FITTING), _given(arguments, TUNING)
-    options["penalty"] = choose_penalty(options.get("penalty"), options.pop("expo", None))
-    if len(Y) == 1:
-        options.setdefault("lambda2", [0.0])
-    fixed = [name for name in ("lambda1", "lambda2") if len(options.get(name, ())) == 1]
-    options |= {name: options[name][0] for name in fixed}
-    if arguments.jobs is not None:
-        choosing["n_jobs"] = arguments.jobs
-    if len(fixed) == 2 and choosing:
+def _resampling(options: Mapping[str, Any], tested: bool) -> dict[str, Any]:
+    """The arguments that tuning and the test share. An option that would have no effect is refused."""
+    if not tested and "permutations" in options:
+        raise InputError("--permutations acts on the test of differences: add --test")
+    if (idle := given(options, RESAMPLING)) and not (tested or is_tuned(options)):
+        name = flag(next(iter(idle)))
         raise InputError(
-            "--criterion, --seed and --jobs act on tuning, but both lambdas are given: omit one or the other"
+            f"{name} acts on tuning and tests, but the lambdas are given: omit it, or add --test"
         )
-    if arguments.shock:
-        return shock(Y, calibration=arguments.shock, **options, **choosing), None
-    if len(fixed) == 2:
-        return JGL(Y, **options), None
-    tuning = tune(Y, **options, **choosing)
-    best = tuning.best.settings
-    print(f"Chose lambda1 = {best.lambda1:.4g} and lambda2 = {best.lambda2:.4g} by {tuning.criterion}")
-    return tuning.best, tuning
+    if "subjects" in options and "independent_rows" in options:
+        raise InputError("--subjects and --independent-rows contradict each other: give one")
+    resampling = given(options, ["subjects", "seed"]) | {"n_jobs": options.get("jobs")}
+    return resampling | ({"subjects": False} if "independent_rows" in options else {})
+
+
+def _test(Y: Annotated, options: Mapping[str, Any], resampling: dict[str, Any]) -> tuple[Any, list[str]]:
+    """The test, or the reason why there is none. The network is worth writing either way."""
+    try:
+        test = permutation_test(Y, **given(options, ["permutations"]), **resampling)
+    except InputError as error:
+        if given(options, ["test", "permutations"]):
+            raise
+        tell("warning", note := f"The differences were not tested: {error}")
+        return None, [respelled(note)]
+    print(respelled(repr(test)))
+    return test, []

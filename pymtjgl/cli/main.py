@@ -8,11 +8,8 @@ import warnings
 from collections.abc import Sequence
 
 from .._base.errors import ConvergenceWarning, InputError
-from .demo import demo_command
-from .fit import fit_command
 from .messages import BAD_INPUT, INTERRUPTED, tell
-from .options import make_parser
-from .study import study_command
+from .parser import make_parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,9 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: tell("warning", message)
             # The result's own status is reported last, as an error.
             warnings.filterwarnings("ignore", "Did not converge", ConvergenceWarning)
-            arguments = make_parser(
-                {"fit": fit_command, "demo": demo_command, "study": study_command}
-            ).parse_args(words, argparse.Namespace(command=shlex.join(["pymtjgl", *words])))
+            command = argparse.Namespace(command=shlex.join(["pymtjgl", *words]))
+            arguments = make_parser().parse_args(words, command)
             return arguments.run(arguments)
     except (InputError, ImportError, OSError) as error:
         tell("error", error)

@@ -9,8 +9,7 @@ import numpy as np
 
 from .._base.arrays import Array
 from .._base.memory import check_room
-from ..inputs.classes import Classes
-from ..inputs.single import varying_classes
+from ..inputs.classes import Classes, varying_classes
 
 BYTES_PER_ENTRY = 50
 """Peak memory, divided by K p²."""

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from .._base.atomic import replacing
-from .._base.optional import optional
 from ..results.network import Network, as_network
 from .exports import xml_text
 
@@ -28,8 +27,10 @@ def to_networkx(fit: Any) -> Any:
         Edges carry `class`, `theta`, `partial_correlation`, its `sign` (1 or -1), its size as `weight`,
         and whether the estimate is `altered` between classes, which is not a test.
     """
+    import networkx
+
     network = as_network(fit)
-    graph = optional("networkx", "files").MultiGraph()
+    graph = networkx.MultiGraph()
     graph.add_nodes_from((name, {"name": name}) for name in network.features)
     k, at = network.values.nonzero()
     weights = network.edge_weights[k, at]

@@ -121,8 +121,8 @@ def mtJGL(
 def _fit(Y: Any, warm: Any, return_whole_theta: bool, **options: Any) -> Fit:
     classes, options = as_classes(Y), _with_model(options)
     whole = checked_flag("return_whole_theta", return_whole_theta)
-    result = fit(classes, checked_settings(classes, **options), checked_warm(warm, classes), progress=True)
-    warn_unless_converged(result.certificate, result.iters, result.settings, stacklevel=4)
+    result = fit(classes, checked_settings(classes, **options), checked_warm(warm, classes))
+    warn_unless_converged(result.certificate, result.iters, result.settings, stacklevel=4, stop=result.stop)
     return replace(result, whole_theta=whole)
 
 

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from html import escape
 from importlib import resources
 from pathlib import Path
@@ -27,6 +27,9 @@ def write_report(
     *,
     title: str = "Joint graphical lasso",
     tuning: Any = None,
+    test: Any = None,
+    data: Any = None,
+    notes: Sequence[str] = (),
     sections: Mapping[str, str | pd.DataFrame] | None = None,
 ) -> None:
     """Write a fit's settings, convergence, plots, hubs and altered edges as one self-contained page.

@@ -15,6 +15,7 @@ from .._base.graphs import component_labels, groups
 from ..inputs.classes import labelled_tables
 from ..inputs.tables import square_matrix
 from .base import Result
+from .centrality import centrality, modules
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -200,6 +201,16 @@ class Network(Result):
             "l1_norm": 2 * np.abs(self.values).sum(1),
         }
         return pd.DataFrame(columns, pd.Index(self.classes, name="class"))
+
+    def centrality(self) -> pd.DataFrame:
+        """One row per class and feature: `degree, strength, expected_influence, closeness, betweenness` and
+        `predictability`. They come from the partial correlations, as in R's qgraph.
+        """
+        return centrality(self)
+
+    def modules(self, of: str | None = None, *, resolution: float = 1, seed: int = 0) -> pd.Series:
+        """Each feature's module, by the Louvain method, in the class named `of` or in all together."""
+        return modules(self, of, resolution=resolution, seed=seed)
 
     def position(self, feature: Any) -> int:
         """Where a feature stands, given its name or its position from 0."""

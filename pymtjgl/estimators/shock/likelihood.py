@@ -9,10 +9,10 @@ import scipy
 
 from ..._base.arrays import Array
 from ..._base.checks import checked_flag
+from ..._base.errors import InputError
 from ..._base.graphs import groups
-from ...inputs.classes import Classes
+from ...inputs.classes import Classes, varying_classes
 from ...inputs.settings import checked_labels
-from ...inputs.single import varying_classes
 from ...results.partitions import Likelihood, Tree
 
 SINGULAR = 1e-11
@@ -82,6 +82,10 @@ def computeLoglikeFromPartition(labels: Any, expdata: Any, *, center: bool = Fal
     classes = varying_classes(expdata)
     codes, rank = checked_labels(labels, classes.features), classes.sizes.min() - 1
     if not checked_flag("center", center) and classes.values:
+        if classes.correlation is not None or classes.covariates:
+            raise InputError(
+                "covariates and correlations from prepare() need estimated means: use center=True"
+            )
         # Samples joined by their mirror images have mean zero and the same second moments.
         mirrored = classes.resampled([np.vstack([x, -x]) for x in classes.values])[0]
         classes, rank = replace(mirrored, sizes=classes.sizes), rank + 1

@@ -8,8 +8,7 @@ import scipy
 
 from ..._base.arrays import Array
 from ..._base.errors import InputError, listing
-from ...inputs.classes import Classes
-from ...inputs.single import varying_classes
+from ...inputs.classes import Classes, varying_classes
 from ...results.partition_choice import PartitionChoice
 from .likelihood import path_table
 from .slope import dimension_jump, robust_regression

@@ -6,9 +6,8 @@ import numpy as np
 
 from ..._base.arrays import Array
 from ..._base.graphs import component_labels
-from ...core.screening import tiles
-from ...inputs.classes import Classes
-from ...inputs.single import varying_classes
+from ...core.candidates import tiles
+from ...inputs.classes import Classes, varying_classes
 from ...results.partitions import Partitions, ThresholdPath, Tree
 
 

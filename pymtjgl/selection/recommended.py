@@ -30,6 +30,9 @@ EMPTYING_RATIOS = (100, 4, 1, 0.3)
 
 OTHER_RATIOS = (1, 0.3, 0.1)
 
+LEAST_GAIN = 1
+"""A looser tie has to improve the score by this much for a still looser one to be tried."""
+
 CLOSE = 0.05
 """The best point's neighbours are brought to within this share of its edges."""
 
@@ -53,12 +56,12 @@ def search_recommended(
     search: Search, joint: Joint, classes: Classes, values: Sequence[float], *, every: bool
 ) -> None:
     """Walk a path at each of these similarities in turn: at `every` one, or until one is no better."""
-    name, lowest = search.job.criterion.name, np.inf
+    name, best = search.job.criterion.name, None
     for omega2 in values:
         top = emptying(joint, classes, {"omega1": 1.0, "omega2": omega2}) or 1.0
-        search.walk([Path("omega1", (top,), {"omega2": omega2}, STEP)])
-        lowest, before = search.best()[name], lowest
-        if not every and lowest > before - 1:
+        search.walk([Path("omega1", (top,), {"omega2": omega2}, STEP)], rival=None if every else best)
+        best, before = search.best(), best
+        if before and not every and best[name] > before[name] - LEAST_GAIN:
             break
 
 

@@ -38,6 +38,13 @@ LEAST_MEAN_COST = 3.0
 FIRST_EDGE = 4.0
 """What a network pays for having any edge, so that pure noise seldom has one."""
 
+CLEARLY_WORSE, FAR_WORSE = 20, 100
+"""The rise in the score that ends a path two points past its best, and one point past it."""
+
+MANY_PAIRS, FLAT = 1000, 0.1
+"""Past this many pairs, a path also ends where 10% more of them improve the score by under 1%. The score is
+then near its lowest, and the fits beyond are by far the slowest."""
+
 
 @dataclass(frozen=True)
 class RefitScore(Criterion):
@@ -68,13 +75,20 @@ class RefitScore(Criterion):
         return float(max(cost, LEAST_MEAN_COST * free))
 
     def is_past(self, rows: Sequence[Row], classes: Classes) -> bool:
-        """Whether the path has gone a third past the edges of its best point, with a clearly worse score."""
+        """Whether the path has a fifth more edges than its best point, and a clearly worse score; or is flat."""
         best, beyond = self.since_best(rows, classes)
         last = rows[-1]
         if not (last["converged"] and best["converged"]):
             return beyond >= 3
-        worse = last[self.name] > best[self.name] + 20 + 0.05 * best["edges"]
-        return beyond >= 8 or beyond >= 2 and worse and last["edges"] > 1.3 * best["edges"] + 10
+        if last["pairs"] > MANY_PAIRS and len(rows) > 1 and rows[-2]["converged"]:
+            gain, growth = (
+                last[self.name] / min(rows[-2][self.name], -1) - 1,
+                last["pairs"] / max(rows[-2]["pairs"], 1) - 1,
+            )
+            if gain < FLAT * growth:
+                return True
+        worse = last[self.name] - best[self.name] > (CLEARLY_WORSE if beyond > 1 else FAR_WORSE)
+        return beyond >= 8 or worse and last["edges"] > 1.2 * best["edges"] + 10
 
 
 def naming(total: Any, chosen: Any) -> Any:

@@ -32,6 +32,12 @@ class _Job(NamedTuple):
     keep_fits: bool
 
 
+class _Task(NamedTuple):
+    path: Path
+    rough: bool = False
+    rival: Row | None = None
+
+
 class Search:
     """The table of a tuning as it grows. Call `walk` once or more, and then `tuning`.
 
@@ -60,17 +66,20 @@ class Search:
                 "small eigenvalues were raised."
             )
 
-    def walk(self, paths: Sequence[Path], *, rough: bool | None = None) -> None:
-        """Fit and score more points. By default only automatic paths are fitted roughly."""
+    def walk(self, paths: Sequence[Path], *, rough: bool | None = None, rival: Row | None = None) -> None:
+        """Fit and score more points. By default only automatic paths are fitted roughly.
+
+        Given a `rival`, an automatic path also ends when it has as many edges and has not beaten it.
+        """
         self.parameters = self.parameters or (paths[0].name, *paths[0].fixed)
-        tasks = [(path, path.step is not None if rough is None else rough) for path in paths]
+        tasks = [_Task(path, path.step is not None if rough is None else rough, rival) for path in paths]
         for rows, fits, note in self._run(self.job, tasks):
             self.rows |= {self._key(row): row for row in rows}
             self.fits |= {self._key(row): fit for row, fit in zip(rows, fits) if fit is not None}
             if note and note not in self.notes:
                 self.notes.append(note)
 
-    def _run(self, job: _Job, tasks: list[tuple[Path, bool]]) -> list[tuple[list[Row], list[Any], str]]:
+    def _run(self, job: _Job, tasks: list[_Task]) -> list[tuple[list[Row], list[Any], str]]:
         return parallel_map(
             _walk, job, tasks, n_jobs=self.n_jobs, checkpoint=self.checkpoint, description="Tuning"
         )
@@ -106,7 +115,7 @@ class Search:
             job, fixed = self.job, dict(zip(self.parameters[1:], key[1:]))
             if job.criterion.draws:
                 job = job._replace(criterion=Criterion("aic", job.criterion.gamma))
-            task = Path(self.parameters[0], key[:1], fixed), False
+            task = _Task(Path(self.parameters[0], key[:1], fixed))
             [(rows, fits, _)] = self._run(job, [task])
             best |= rows[0] if rows else {"converged": False}
             self.fits[key] = fits[0] if fits else None
@@ -142,9 +151,9 @@ def end_of_axis(name: str, value: float, values: Sequence[float]) -> str | None:
     return None
 
 
-def _walk(job: _Job, task: tuple[Path, bool]) -> tuple[list[Row], list[Any], str]:
+def _walk(job: _Job, task: _Task) -> tuple[list[Row], list[Any], str]:
     """One path's rows, the exact fits that may be wanted, and a note if memory ended it."""
-    (path, rough), classes, criterion = task, job.classes, job.criterion
+    (path, rough, rival), classes, criterion = task, job.classes, job.criterion
     estimator = job.estimator.rough() if rough and not job.keep_fits else job.estimator
     drawn = [resampling.drawn(classes, draw) for draw in criterion.draws]
     sources = [classes, *(source for source, _ in drawn)]
@@ -155,7 +164,14 @@ def _walk(job: _Job, task: tuple[Path, bool]) -> tuple[list[Row], list[Any], str
 
     def wanted(point: Point) -> bool:
         taken.append(point)
-        return not (path.step and rows and criterion.is_past(rows, classes))
+        if not (path.step and rows):
+            return True
+        beaten = (
+            rival
+            and criterion.choose([[rival], rows], classes) is rival
+            and rows[-1]["edges"] >= rival["edges"]
+        )
+        return not (beaten or criterion.is_past(rows, classes))
 
     leader, note, points = None, "", takewhile(wanted, path.points(rows, classes))
     with progress("Tuning", None if path.step else len(path.values)) as tick:

@@ -204,9 +204,9 @@ def _tables(
             tables.append(table)
             origins.append(source if len(found) == 1 else f"{source}, `part` {title!r}")
     names = numbered(names)
-    if len(tables) > 1 and (has_sheet or request.class_column):
+    if len(tables) > 1 and request.class_column:
         raise InputError(
-            f"`class_column` and `samples` split one table, but there are several ({listing(names)}): "
+            f"`class_column` splits one table, but there are several ({listing(names)}): "
             "give one file, and choose within it with `part`"
         )
     for at, origin in enumerate(origins):

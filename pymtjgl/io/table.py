@@ -16,6 +16,10 @@ from .cells import texts
 
 MOST_CELLS = 10**9
 """Rows times columns: 30,000 genes in 33,000 cells, which take 8 GB as numbers."""
+MOST_NAMES = 3 * 10**6
+"""Rows, or columns. The largest methylation arrays have under a million."""
+FEW_CELLS = 2 * 10**7
+"""Up to this many, the free memory is not asked for."""
 BYTES_PER_CELL = 16
 """A table is held twice while it is split into classes."""
 
@@ -183,9 +187,11 @@ def check_size(rows: int, columns: int) -> None:
     """Refuse a table that is past the limit, or that the free memory cannot hold."""
     cells = int(rows) * int(columns)
     size, remedy = f"it has at least {rows:,} rows of {columns:,} cells", "save only the part that you need"
+    if max(rows, columns) > MOST_NAMES:
+        raise TooLargeError(f"{size}, and the limit is {MOST_NAMES:,} rows or columns: {remedy}")
     if cells > MOST_CELLS:
         raise TooLargeError(f"{size}, and the limit is {MOST_CELLS:,} cells: {remedy}")
-    if BYTES_PER_CELL * cells > (free := available_memory()):
+    if cells > FEW_CELLS and BYTES_PER_CELL * cells > (free := available_memory()):
         raise TooLargeError(f"{size}, which need more than the {free / 1e9:.1f} GB that is free: {remedy}")
 
 

@@ -1,37 +1,17 @@
 """Files as people save them give the table that a clean one gives, or a message that names the option."""
 
+import bz2
 import gzip
+import lzma
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from pymtjgl import InputError
+from pymtjgl import InputError, TooLargeError
 from pymtjgl.io.classes import read_classes
 
-NAMES = ["TP53", "gène b", "007"]
-X = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 3)) * [1, 10, 3000], columns=NAMES).round(4)
-SAMPLES = [f"P{n}" for n in range(8)]
-LABELS = ["ill", "well"] * 4
-PLAIN = X.to_csv(index=False, lineterminator="\n")
-BY_FEATURE = X.set_axis(SAMPLES).T
-
-
-def written(folder, text, name="data.csv"):
-    (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return folder / name
-
-
-def assert_same(table, expected=X):
-    assert list(table.columns) == list(expected.columns)
-    np.testing.assert_array_equal(table, expected)
-
-
-def assert_split(Y):
-    assert list(Y) == ["ill", "well"]
-    assert_same(Y["ill"], X[::2])
-    assert_same(Y["well"], X[1::2])
-
+from .samples import BY_FEATURE, LABELS, PLAIN, SAMPLES, SHEET, X, assert_same, assert_split, written
 
 FORMS = {
     "plain": PLAIN,
@@ -51,6 +31,17 @@ FORMS = {
     "numeric IDs": X.assign(patient_id=[907, 31, 55, 4, 18, 77, 12, 600]).to_csv(index=False),
     "row numbers": X.set_axis(range(1, 9)).to_csv(index_label="case"),
     "features in rows": BY_FEATURE.to_csv(index_label="gene"),
+    "comment among the rows": PLAIN.replace("\n", '\n# a 5" disk, b, c, d, e, f\n', 2),
+    "units": PLAIN.replace("\n", "\nmg,ml,kg\n", 1),
+    "spare separators": PLAIN.replace("\n", ",\n").replace(",\n", "\n", 1),
+    "a text column": X.assign(seen=[f"0{day}.05.2024" for day in range(1, 9)]).to_csv(index=False),
+    "lists in cells": BY_FEATURE.assign(exons=["1;2;3;4;5;6;7;8;9;10;11;12"] * 3).to_csv(
+        sep="\t", index_label="gene"
+    ),
+    "annotations of genes": BY_FEATURE.assign(Length=[9, 5, 7], entrez_id=[7, 3, 5]).to_csv(
+        index_label="gene"
+    ),
+    "HTSeq": X.assign(**{"__no_feature": 7}).set_axis(SAMPLES).T.to_csv(index_label="gene"),
     "GEO sample names": X.set_axis([f"GSM{n}" for n in range(8)]).T.to_csv(),
 }
 
@@ -60,9 +51,13 @@ def test_each_form_gives_the_same_table(tmp_path, form):
     assert_same(read_classes(written(tmp_path, FORMS[form]))["data"])
 
 
-def test_gzip_and_missing_values(tmp_path):
+@pytest.mark.parametrize(("ending", "packer"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_packed_files_and_missing_values(tmp_path, ending, packer):
     text = X.mask(X.iloc[2, 1] == X).to_csv(index=False, na_rep="NA")
-    table = read_classes(written(tmp_path, gzip.compress(text.encode()), "a.csv.gz"))["a"]
+    packed = packer.compress(text.encode())
+    with pytest.raises(InputError, match="not a complete"):
+        read_classes(written(tmp_path, packed[:-20], f"cut.csv.{ending}"))
+    table = read_classes(written(tmp_path, packed, f"a.csv.{ending}"))["a"]
     assert np.argwhere(table.isna().to_numpy()).tolist() == [[2, 1]]
 
 
@@ -78,6 +73,7 @@ DOUBTS = [
     (PLAIN.encode("cp1252"), "encoding", "cp1252"),
     (X.assign(batch=[1, 2] * 4).to_csv(index=False), "drop", "bat*"),
     (X.assign(age=range(30, 70, 5)).to_csv(index=False), "annotations", "age"),
+    (X.assign(score=X.sum(axis=1)).to_csv(index=False), "drop", "score"),
     (X.assign(tissue=LABELS).to_csv(index=False), "class_column", ""),
     (BY_FEATURE.assign(std=BY_FEATURE.std(axis=1)).to_csv(index_label="gene"), "drop", "std"),
     (
@@ -120,6 +116,12 @@ def test_a_comma_before_three_digits_is_not_guessed(tmp_path):
         ("a,b\n1,2\n3,oops\n5,6\n", "line 3, column 'b', holds 'oops'"),
         ("a,b\n1,2\n3,4,5\n5,6\n", "line 3 has more cells"),
         ("a,b,a\n1,2,3\n4,5,6\n", "'a' recur"),
+        ("a,b\n1,2\n\n# note\n3,12%\n5,6\n", "line 5, column 'b', holds '12%'"),
+        ("a,b\n1,5 mg\n3,7 mg\n2,9 mg\n", "holds '5 mg'"),
+        ("a,b\n1,ND\n1,ND\n2,0.5\n9,ND\n", "holds 'ND'"),
+        ("a,b\n" + "1,2\n" * 300 + "3,4,5,6,7\n", "line 302 has more cells"),
+        ("m0;0.9;;0.2;dry\nm1;0.4;0.3;0.7;wet\nm2;0.5;0.6;0.9;dry\n", "`header`"),
+        ("a;b\n1.234;500\n712;2.500\n", "`decimal`"),
         ("3,1\n4,5\n9,2\n", "`header`"),
     ],
 )
@@ -211,3 +213,75 @@ def test_geo_files(tmp_path):
     with pytest.raises(InputError, match="`class_column`.*'state', 'sex'"):
         read_classes(path)
     assert_split(read_classes(path, class_column="state"))
+
+
+def test_lines_above_the_header_are_noted(tmp_path):
+    Y = read_classes(written(tmp_path, "Exported,May\na,b,c\n0.5,2,3\n4,5,7\n"))
+    assert Y["data"].to_dict("list") == {"a": [0.5, 4], "b": [2, 5], "c": [3, 7]}
+    assert "'Exported'" in Y.notes[-1]
+
+
+def test_write_table_as_r_reads_it(tmp_path):
+    text = '"1,25-OH2D" "5\' UTR" "a \\"b\\""\n"s1" 0.5 2 3\n"s2" 4 5 7\n'
+    assert list(read_classes(written(tmp_path, text))["data"].columns) == ["1,25-OH2D", "5' UTR", 'a "b"']
+    table = read_classes(written(tmp_path, '"a"\t"b"\n"s1"\t0.5\t\n"s2"\t4\t\n'))["data"]
+    assert table.a.to_dict() == {"s1": 0.5, "s2": 4} and table.b.isna().all()
+
+
+def test_annotations_come_from_the_table_and_the_sample_sheet(tmp_path):
+    table = X.set_axis(SAMPLES).assign(batch=[1, 1, 2, 2] * 2, nurse=list("uvwxyzab"))
+    for text in (table.to_csv(), table.T.to_csv()):
+        Y = read_classes(written(tmp_path, text), samples=SHEET[::-1], annotations=["batch", "age"])
+        assert_split(Y)
+        assert Y.annotations["well"].to_dict("list") == {
+            "age": [35, 45, 55, 65],
+            "batch": [1, 2, 1, 2],
+            "nurse": list("vxzb"),
+        }
+        assert Y.annotations["well"].index.equals(Y["well"].index)
+        assert "sample sheet" in Y.notes[0] and "'nurse'" in Y.notes[-1]
+    with pytest.raises(InputError, match="as 'weight'"):
+        read_classes(written(tmp_path, PLAIN), annotations="weight")
+
+
+def test_a_covariate_can_be_declared_a_feature(tmp_path):
+    table = X.assign(age=SHEET.age)
+    assert_same(read_classes(written(tmp_path, table.to_csv(index=False)), as_data="age")["data"], table)
+
+
+def test_a_sample_sheet_selects_its_samples(tmp_path):
+    path = written(tmp_path, BY_FEATURE.assign(score=["1", "high", "3"]).to_csv())
+    Y = read_classes(path, samples=SHEET[:6])
+    assert_split(Y, X[:6])
+    assert "Left out 'P6', 'P7', 'score'" in Y.notes[-1]
+    with pytest.raises(InputError, match="add a header"):
+        read_classes(path, samples=written(tmp_path, SHEET.to_csv(index=False, header=False), "sheet.csv"))
+
+
+def test_a_sample_sheet_describes_several_files(tmp_path):
+    table = BY_FEATURE.T
+    files = [written(tmp_path, table[at::2].to_csv(), f"{k}.csv") for at, k in enumerate(LABELS[:2])]
+    Y = read_classes(files, samples=SHEET, annotations="age")
+    assert_split(Y)
+    assert list(Y.annotations["well"].age) == [35, 45, 55, 65]
+
+
+def test_rows_of_one_gene_stay_apart_and_keep_its_name(tmp_path):
+    Y = read_classes(written(tmp_path, BY_FEATURE.set_axis(["A", "nan", "A"]).to_csv(index_label="gene")))
+    assert_same(Y["data"], X.set_axis(["A", "nan", "A (2)"], axis=1))
+    assert Y.feature_annotations["name"]["A (2)"] == "A"
+
+
+def test_a_corner_cell_that_the_table_contradicts_is_no_evidence(tmp_path):
+    named = BY_FEATURE.set_axis([f"GSM{n}" for n in range(8)], axis=1)
+    for table in (named, X.set_axis(SAMPLES).assign(tissue=LABELS).T):
+        with pytest.raises(InputError, match="`features_in`"):
+            read_classes(written(tmp_path, table.to_csv(index_label="Sample")))
+
+
+@pytest.mark.parametrize(("width", "rows"), [(20_000, 60_000), (2, 3_100_000), (3_100_000, 0)])
+def test_a_table_past_the_limit_is_refused_unparsed(tmp_path, monkeypatch, width, rows):
+    monkeypatch.delattr(pd, "read_csv")
+    text = ",".join(["a"] * width) + "\n" + "1,2\n" * rows
+    with pytest.raises(TooLargeError, match="limit"):
+        read_classes(written(tmp_path, text))

@@ -25,19 +25,27 @@ def experiment_table(experiment: RObject, assay: str | None) -> Table:
     if assay is None and "exprs" not in assays and len(assays) != 1:
         raise InputError(f"this {kind} has the assays {listing(assays) or 'none'}: choose one with `part`")
     matrix = member(assays, assay or ("exprs" if "exprs" in assays else next(iter(assays))))
-    if not matrix.is_matrix:
+    if matrix.is_frame:
+        frame = matrix.frame()
+        values, rows = (
+            frame.to_numpy(float),
+            None if isinstance(frame.index, pd.RangeIndex) else list(frame.index),
+        )
+        columns: list[str] | None = list(frame.columns)
+    elif matrix.is_matrix:
+        values, (rows, columns) = matrix.matrix(), matrix.dimnames()
+    else:
         raise InputError(f"its assay is a {(matrix.classes or ['list'])[0]}: save it after as.matrix()")
-    samples, (rows, columns), ranges = sample_data(experiment), matrix.dimnames(), experiment["rowRanges"]
+    samples, ranges = sample_data(experiment), experiment["rowRanges"]
     for names in (experiment["NAMES"], ranges["ranges"]["NAMES"], ranges["partitioning"]["NAMES"]):
         rows = names.names() or rows
     holders = (experiment["featureData"]["data"], experiment["elementMetadata"], ranges["elementMetadata"])
     frames = [holder.frame() for holder in holders if holder.is_frame]
-    features = beside(pd.DataFrame(), *(frame for frame in frames if len(frame) == matrix.shape[0]))
-    if columns is None or not isinstance(samples.index, pd.RangeIndex):
-        columns = list(
-            range(1, len(samples) + 1) if isinstance(samples.index, pd.RangeIndex) else samples.index
-        )
-    table = matrix_table(matrix.matrix(), rows, columns, about_rows=features, about_columns=beside(samples))
+    features = beside(pd.DataFrame(), *(frame for frame in frames if len(frame) == values.shape[0]))
+    if not isinstance(samples.index, pd.RangeIndex):
+        columns = list(samples.index)
+    columns = columns or [str(number + 1) for number in samples.index]
+    table = matrix_table(values, rows, columns, about_rows=features, about_columns=beside(samples))
     return table.as_defined("rows", f"the class {kind} has one row per feature")
 
 

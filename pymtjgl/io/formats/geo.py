@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..._base.errors import InputError
-from ..cells import fitting
+from ..cells import fitting, texts
 from ..table import Request, Table, numbered
 from .frames import frame_table
 from .text import lines_of, opened, read_delimited
@@ -65,7 +65,7 @@ def _subsets(head: str) -> Described:
 def _characteristics(head: list[str], samples: list[str]) -> Described:
     described: Described = defaultdict(dict)
     first = next((at for at, line in enumerate(head) if line.lstrip('"').startswith("!Sample_")), len(head))
-    rows = [row for row in csv.reader(head[first:], delimiter="\t") if row]
+    rows = [list(texts(row)) for row in csv.reader(head[first:], delimiter="\t") if row]
     order = next((row[1:] for row in rows if row[0] == "!Sample_geo_accession"), samples)
     for key, *row in rows:
         field = key.removeprefix("!Sample_")

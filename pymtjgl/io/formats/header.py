@@ -1,11 +1,12 @@
 """Where a table starts and ends among the lines of a text file or a worksheet."""
 
+from itertools import takewhile
 from statistics import median_high
 
 import numpy as np
 import pandas as pd
 
-from ..._base.errors import InputError
+from ..._base.errors import InputError, listing
 from ...inputs.tables import default_features
 from ..cells import has_fraction, is_number, is_word, text, texts
 from ..names import CLASS_HEADER, is_id_header
@@ -37,13 +38,7 @@ def find_header(lines: Lines, header: bool | None) -> tuple[list[str], int]:
     usual = median_high(filled[number] for number in plain)
     # Titles and notes fill few cells, though a header can lack some.
     full = [number for number in plain if filled[number] >= max(usual - 1 - usual // 4, min(usual, 2))]
-    start = full[0]
-    for below in full[1:]:
-        if header is False or _extent(lines[below]) <= _extent(lines[start]) or not _all_words(lines[below]):
-            break
-        if below == full[-1] or _all_words(lines[full[-1]]) and below == start + 1:
-            break
-        start = below
+    start = _fullest([lines[number] for number in full], full) if header is not False else full[0]
     above = max((number for number in lines if number < start), default=start)
     if header is not False and above not in plain and filled[above] >= usual:
         first = lines[above][0].lstrip("# ")
@@ -61,8 +56,21 @@ def _extent(row: list[str]) -> int:
     return max(at for at, cell in enumerate(row) if cell)
 
 
-def _all_words(row: list[str]) -> bool:
-    return all(is_word(cell) for cell in row[:COMPARED_COLUMNS] if cell)
+def _fullest(rows: list[list[str]], numbers: list[int]) -> int:
+    """Of the rows above the first that has numbers, the first that is as full as any.
+
+    In a table of some width one cell does not count, since write.table's header lacks one.
+    """
+    worded = list(takewhile(lambda row: not any(map(is_number, row[:COMPARED_COLUMNS])), rows))
+    filled = [len(row) - row.count("") + (not row[0]) for row in worded] or [0]
+    return next(at for at, count in zip(numbers, filled) if count >= max(filled) - (max(filled) > 3))
+
+
+def skipped(lines: Lines, names: list[str], above: int) -> tuple[str, ...]:
+    """A note of the titles above the table."""
+    titles = [next(filter(None, row)) for at, row in lines.items() if at < above + (not names)]
+    titles = [title for title in titles if not title.startswith("#")]
+    return (f"Left out the lines above the table, which begin with {listing(titles, 3)}.",) * bool(titles)
 
 
 def _could_be_data(row: list[str], rest: list[list[str]]) -> bool:
@@ -121,7 +129,8 @@ def headed(body: pd.DataFrame, names: list[str], longer: bool = False) -> pd.Dat
 
 def _is_note(cell: str, body: pd.DataFrame, column: int) -> bool:
     """Whether a lone cell is a sentence or a stray word, and not the name of a row with no values."""
-    return is_word(cell) and (" " in cell or not any(map(is_word, texts(body.iloc[:-1, column].head(20)))))
+    among_names = any(map(is_word, texts(body.iloc[:-1, column].head(20))))
+    return is_word(cell) and (" " in cell or not cell[0].isalnum() or not among_names)
 
 
 def _are_row_names(column: pd.Index, header: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..._base.errors import InputError, listing
-from ..cells import fitting, is_word, texts, to_numbers
+from ..cells import fitting, is_word, text, texts, to_numbers
 from ..table import Request, Table, matching
 
 FEATURE_COUNTS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
@@ -17,9 +17,10 @@ QUANTITIES = ["LFQ intensity", "Intensity", "iBAQ", "Reporter intensity correcte
 NOT_SAMPLES = re.compile(r"iBAQ peptides|Reporter intensity (count|not corrected) .*")
 DOUBTFUL_PROTEINS = ["Reverse", "Potential contaminant", "Contaminant", "Only identified by site"]
 
+RESPONSE = re.compile(r"R_\w+")
 QUALTRICS_RECORDS = re.compile(
     r"(?i)(Start|End|Recorded)Date|Status|IPAddress|Progress|Duration \(in seconds\)|Finished"
-    r"|Response(Id|Set)|Recipient(LastName|FirstName|Email)|External(Data)?Reference"
+    r"|Response(Id|Set)|Recipient(LastName|FirstName|Email)|Name|EmailAddress|External(Data)?Reference"
     r"|Location(Latitude|Longitude|Accuracy)|DistributionChannel|UserLanguage|Q_\D.*"
     r"|.*_(TEXT|First Click|Last Click|Page Submit|Click Count)|.*_DO(_.*)?"
 )
@@ -37,11 +38,18 @@ def as_its_program_means(table: Table, request: Request, part: str | None) -> Ta
     if table.only_measurements:
         return table
     if list(table.columns[: len(FEATURE_COUNTS)]) == FEATURE_COUNTS:
-        samples = np.array([not any(map(is_word, texts(column[:20]))) for _, column in table.cells.items()])
+        samples = np.array(
+            [not any(map(is_word, texts(column.head(20)))) for _, column in table.cells.items()]
+        )
         samples[: len(FEATURE_COUNTS)] = False
         return table.of_features(samples, "Geneid", "it is a featureCounts table")
-    if "responseid" in texts(table.columns).str.lower() and "Status" in table.columns:
-        return _qualtrics(table, request)
+    if list(table.columns[:1]) == ["V1"] and text(table.cells.iat[0, 0]) == "ResponseID":
+        # Qualtrics's legacy export numbers its own columns, and names them in the next row.
+        names = np.where(table.columns.str.fullmatch(r"V\d+"), texts(table.cells.iloc[0]), table.columns)
+        table = replace(table, cells=table.cells.set_axis(names, axis=1))
+    for at in np.flatnonzero(table.columns.isin(["ResponseId", "ResponseID"])):
+        if "Status" in table.columns and fitting(RESPONSE, ids := texts(table.cells.iloc[:, at])).any():
+            return _qualtrics(table, request, ids)
     return table
 
 
@@ -79,16 +87,16 @@ def _quantity(column: str) -> str:
     return fits[0] if fits else ""
 
 
-def _qualtrics(table: Table, request: Request) -> Table:
+def _qualtrics(table: Table, request: Request, ids: pd.Index) -> Table:
     """One or two rows below the header hold the questions and their codes."""
-    ids = texts(table.cells.iloc[:, list(texts(table.columns).str.lower()).index("responseid")])
-    labels = (np.arange(len(ids)) < 2) & ~fitting(re.compile(r"R_\w+"), ids)
+    labels = (np.arange(len(ids)) < 2) & ~fitting(RESPONSE, ids)
     if labels[0]:
         table = replace(table, about_columns=pd.DataFrame({"question": texts(table.cells.iloc[0])}))
     table = replace(table, rows=ids).take_rows(~labels)
     tests = texts(table.cells["Status"]).isin(NOT_RESPONSES) & ~matching(table.row_names, request.as_data)
     table = table.leaving_out(tests, "Qualtrics marks them as previews, tests or spam")
     records = fitting(QUALTRICS_RECORDS, table.columns) & ~matching(table.columns, request.as_data)
+    records |= table.cells.isna().all().to_numpy()
     records &= ~table.columns.isin(request.named)
-    table = table.noting(f"Left out {listing(table.columns[records])}, which Qualtrics adds to the answers.")
+    table = table.noting(f"Left out {listing(table.columns[records])}, which hold no answers.")
     return table.take_columns(~records).lying("columns", "it is a Qualtrics export")

@@ -21,7 +21,7 @@ from ..._base.errors import InputError, TooLargeError
 from ..cells import GROUPED, NO_LABEL, WHOLE, decimal_mark, is_number, text
 from ..names import CLASS_HEADER, is_id_header
 from ..table import MOST_CELLS, Request, Table, check_size
-from .header import COMPARED_COLUMNS, FIRST_LINES, Lines, find_header, headed, is_comment
+from .header import COMPARED_COLUMNS, FIRST_LINES, Lines, find_header, headed, is_comment, skipped
 
 PACKED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 SEPARATORS = "\t;,| "
@@ -97,11 +97,11 @@ def read_delimited(path: Path, request: Request, skip: int = 0, end: str | None 
             records = (reader.line_num for row in reader if len(row) > 1 or "".join(row).strip())
             return f"line {above + next(islice(records, position, None), reader.line_num)}"
 
-    with body() as file, warnings.catch_warnings():
+    with body() as lines_below, warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # The rules look into columns of mixed cells.
         try:
             cells = pd.read_csv(
-                file,
+                lines_below,
                 header=None,
                 names=range(columns),
                 converters=dict.fromkeys(_name_columns(names, rows, columns, request), _name),
@@ -118,7 +118,9 @@ def read_delimited(path: Path, request: Request, skip: int = 0, end: str | None 
     longer = bool(names) and all(len(row) > width for row in rows if sum(map(bool, row)) > 1)
     if len(beyond := cells.index[cells.iloc[:, width + longer :].notna().any(axis=1)]):
         raise _too_long(locate(beyond[0]), above)
-    return Table(headed(cells, names, longer), decimal=decimal, locate=locate)
+    return Table(
+        headed(cells, names, longer), decimal=decimal, locate=locate, notes=skipped(lines, names, above)
+    )
 
 
 def _too_long(line: str, header: int) -> InputError:
@@ -150,6 +152,8 @@ def _head(lines: Iterator[str], end: str | None) -> list[str]:
         if count == FIRST_LINES or size > CHUNK and count > 10 or end and line.startswith(end):
             break
         head.append(line)
+        if len(line) > CHUNK:
+            check_size(1, max(map(line.count, SEPARATORS)))
         count, size = count + bool(line.strip(SEPARATORS + "\n") and line[0] != "#"), size + len(line)
         if size > 4 * LONGEST_LINE:
             break
@@ -212,7 +216,7 @@ def _checked_size(path: Path, request: Request, above: int, width: int, end: str
             chunk += _rest_of_line(file)
             if "\0" in chunk:
                 raise InputError("it holds NUL characters: set `encoding` (utf-16), or save it again")
-            rows, characters = rows + sum(map(bool, chunk.split("\n"))), characters + len(chunk)
+            rows, characters = rows + sum(map(bool, chunk.strip("\n").split("\n"))), characters + len(chunk)
             check_size(max(rows - above, 0), width)
             if characters > MOST_CHARACTERS:
                 raise TooLargeError(f"it holds over {MOST_CHARACTERS:,} characters, which is the limit")

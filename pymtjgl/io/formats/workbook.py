@@ -18,7 +18,7 @@ from ..._base.errors import InputError, listing
 from ..._base.optional import optional
 from ..cells import is_number, text
 from ..table import Request, Table, check_size, reading_as
-from .header import FIRST_LINES, find_header, headed, is_comment
+from .header import FIRST_LINES, find_header, headed, is_comment, skipped
 
 Cells = dict[int, dict[int, Any]]
 """A sheet's filled cells, by row number and column."""
@@ -72,7 +72,7 @@ def _xlsx(path: Path, part: str | None) -> Iterator[tuple[str, Cells]]:
             for cell in stored(book[title]):
                 if _is_filled(cell.value):
                     cells.setdefault(cell.row, {})[cell.column] = cell.value
-                elif cell.data_type == "n" and cell.row in cells:
+                elif cell.data_type == "n":
                     blank.add(cell.coordinate)
             if blank:
                 with load(results=False) as formulas:
@@ -125,4 +125,4 @@ def _table(cells: Cells, request: Request) -> Table:
     while names and not names[-1]:
         names = names[:-1]
     longer = 0 < len(names) == len(columns) - 1 and bool(names[0]) and body.iloc[:, -1].notna().all()
-    return Table(headed(body, names, longer), decimal=request.decimal)
+    return Table(headed(body, names, longer), decimal=request.decimal, notes=skipped(lines, names, above))

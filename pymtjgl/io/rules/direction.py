@@ -1,5 +1,6 @@
 """Whether the features are in the rows or in the columns."""
 
+import re
 from collections.abc import Iterator
 
 import pandas as pd
@@ -7,7 +8,7 @@ import pandas as pd
 from ..._base.errors import InputError, listing
 from ..cells import fitting
 from ..formats.r_data import JGL_LIST
-from ..names import CLASS_HEADER, FEATURE_NAME, SAMPLE_NAME, SHORT_SAMPLE_NAME
+from ..names import CLASS_HEADER, COVARIATE, FEATURE_NAME, SAMPLE_NAME, SHORT_SAMPLE_NAME
 from ..table import Request, Table
 from .labels import groupings
 
@@ -39,20 +40,18 @@ def direction(tables: list[Table], request: Request, given: str | None) -> tuple
 def _evidence(tables: list[Table], request: Request) -> Iterator[Evidence]:
     first = tables[0]
     names = {"rows": [table.row_names for table in tables], "columns": [table.columns for table in tables]}
-    yield {table.features_in: table.evidence for table in tables if table.features_in}
+    yield {table.features_in: table.evidence for table in tables if table.features_in and table.certain}
     yield _from_labels(first, request, by_name=True)
+    # A corner cell such as "Sample" can head the first column or the first row, so names can dispute it.
+    if headed := {table.features_in: table.evidence for table in tables if table.features_in}:
+        yield _from_names(first, FEATURE_NAME, SAMPLE_NAME) | headed
     if len(tables) > 1:
         yield {
             way: "the classes share those names, and have samples of their own"
             for way in OTHER
             if _shared(names[way]) and _distinct(names[OTHER[way]])
         }
-    yield {
-        way: f"the {side} have names such as {names[side][0][0]!r}"
-        for side in OTHER
-        for pattern, way in [(FEATURE_NAME, side), (SAMPLE_NAME, OTHER[side])]
-        if all(map(pattern.fullmatch, names[side][0]))
-    }
+    yield _from_names(first, FEATURE_NAME, SAMPLE_NAME)
     yield _from_labels(first, request, by_name=False)
     # A table's rows are numbered when they are cases. A matrix just lacks names.
     if all(map(_only_count, names["rows"])) and first.row_names[0].isdigit():
@@ -60,13 +59,18 @@ def _evidence(tables: list[Table], request: Request) -> Iterator[Evidence]:
             yield {"columns": "the rows are only numbered"}
         elif len(tables) > 1 and _shared(names["columns"]) and not _only_count(first.columns):
             yield {"columns": "the classes share the columns' names, and their rows have none"}
-    yield {
-        OTHER[side]: f"the {side} have names such as {names[side][0][0]!r}"
-        for side in OTHER
-        if all(map(SHORT_SAMPLE_NAME.fullmatch, names[side][0]))
-    }
+    yield _from_names(first, None, SHORT_SAMPLE_NAME)
     if first.evidence == JGL_LIST:
         yield {"columns": JGL_LIST}
+
+
+def _from_names(table: Table, feature: re.Pattern[str] | None, sample: re.Pattern[str]) -> Evidence:
+    return {
+        way: f"the {side} have names such as {names[0]!r}"
+        for side, names in [("rows", table.row_names), ("columns", table.columns)]
+        for pattern, way in [(feature, side), (sample, OTHER[side])]
+        if pattern and all(map(pattern.fullmatch, names))
+    }
 
 
 def _from_labels(table: Table, request: Request, by_name: bool) -> Evidence:
@@ -74,7 +78,8 @@ def _from_labels(table: Table, request: Request, by_name: bool) -> Evidence:
     evidence = {}
     for way, about in [("columns", table.about_rows), ("rows", table.about_columns)]:
         if by_name:
-            named = about.columns.isin([request.class_column or None, *request.annotations])
+            named = about.columns.isin(request.annotations) & fitting(COVARIATE, about.columns)
+            named |= about.columns == (request.class_column or None)
             # In a table, a column headed "type" may as well describe genes.
             if table.labelled and not request.class_column:
                 named |= fitting(CLASS_HEADER, about.columns)

@@ -70,7 +70,7 @@ def _chosen(present: list[str], classes: tuple[str, ...]) -> list[str]:
 
 
 def _samples(data: Measurements, request: Request) -> pd.DataFrame:
-    if absent := [name for name in request.annotations if name not in data.samples]:
+    if absent := [name for name in request.annotations if name not in [*data.samples, *data.features]]:
         known = listing(filter(None, data.samples.columns), 20) or "none"
         raise InputError(
             f"no column or row describes the samples as {listing(absent)}; those that do are {known}: "

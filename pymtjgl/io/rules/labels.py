@@ -15,7 +15,7 @@ def groupings(annotations: pd.DataFrame) -> list[str]:
     splits = {}
     for name, labels in sorted(columns.items(), key=lambda item: -max(map(len, item[1]))):
         count = len(set(labels) - {""})
-        if 1 < count <= len(labels) / 2 or count == 2 < len(labels):
+        if 1 < count <= len(labels) / 2:
             splits[tuple(pd.factorize(pd.Index(labels))[0])] = name
     return [name for name in columns if name in splits.values()]
 

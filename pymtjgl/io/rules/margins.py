@@ -11,8 +11,11 @@ from ..._base.errors import InputError, listing
 from ..cells import MISSING, WHOLE, fitting, has_fraction, is_number, is_word, numeric_columns, text, texts
 from ..names import CLASS_HEADER, FEATURE_HEADER, SAMPLE_HEADER, TOTAL, is_id_header
 from ..table import Request, Table, matching
+from .labels import groupings
 
-DRESSED_NUMBER = re.compile(r"[<>≤≥~$€£(]?\s*[+\-−]?\d+([.,]\d+)*\s*([%)*€-]|[^\W\d_]{1,5}(/\w+)?)?")
+DRESSED_NUMBER = re.compile(
+    r"[<>≤≥~$€£(]?\s*[+\-−]?\d+([.,]\d{3})*([.,]\d+)?\s*([%)*€-]|[^\W\d_]{1,5}(/\w+)?)?"
+)
 """Such as 12%, <0.5 or 3 mg. A column of these is a measurement to correct, not one to leave out."""
 JUDGED_CELLS = 100
 """A column is judged by this many of its distinct cells."""
@@ -57,9 +60,14 @@ def _without_margin_columns(table: Table, request: Request, alone: bool) -> Tabl
             classes[at] = 2 * cells.iloc[:, at].nunique() <= len(cells) + 2
     ids = np.zeros(len(names), bool)
     if request.id_column != ("",):
-        for at in np.flatnonzero(~(kept | asked | classes)):
-            if at == 0 or is_id_header(names[at]):
-                ids[at] = _is_id(cells, at, words[at], ask=request.id_column is None and table.rows is None)
+        for at in np.flatnonzero(~(kept | classes) & (names != (request.class_column or None))).tolist():
+            if at == 0 and not asked[at] or is_id_header(names[at]):
+                ids[at] = _is_id(
+                    cells,
+                    at,
+                    words[at],
+                    ask=request.id_column is None and table.rows is None and not asked[at],
+                )
     coded = _coded_groups(table, ~(kept | asked | classes | ids | words))
     unfitted = (words | coded | ids) & ~(asked | classes) & (names != "")
     if table.rows is None and ids.any():
@@ -88,22 +96,22 @@ def _with_evidence(table: Table, classes: Array, ids: Array, request: Request) -
 
 def _holds_words(column: pd.Series) -> bool:
     """Whether most of its distinct cells are words. Numbers among which "ND" recurs are still numbers."""
-    distinct = [
-        cell for cell in texts(column.dropna().unique()[:JUDGED_CELLS]) if cell.lower() not in MISSING
-    ]
+    filled = column.dropna().iloc[: 10 * JUDGED_CELLS]
+    distinct = [cell for cell in texts(filled.unique()[:JUDGED_CELLS]) if cell.lower() not in MISSING]
     numbers = sum(map(is_number, distinct))
     dressed = sum(DRESSED_NUMBER.fullmatch(cell) is not None for cell in distinct if is_word(cell))
     # A few values that recur, such as 6h and 24h, are labels.
-    if not numbers and 2 * len(distinct) <= min(column.count(), JUDGED_CELLS / 5):
+    if not numbers and 2 * len(distinct) <= min(len(filled), JUDGED_CELLS / 5):
         dressed = 0
     return 2 * (numbers + dressed) < len(distinct)
 
 
 def _is_id(cells: pd.DataFrame, at: int, words: bool, ask: bool) -> bool:
-    name, column = cells.columns[at], texts(cells.iloc[:, at])
+    name = cells.columns[at]
     headed = is_id_header(name)
-    if not (at or name):
+    if not (at or name) or words and headed:
         return True
+    column = texts(cells.iloc[:, at])
     if words or not any(map(is_number, column)) and any(map(is_word, column)) and "%" not in "".join(column):
         return headed or 2 * column.nunique() > len(column)
     # Headers such as "x", "NO" and "protein" also name measurements, so there the values must agree.
@@ -170,6 +178,8 @@ def _without_margin_rows(table: Table, request: Request, alone: bool) -> Table:
     if words.any():
         where = [name or table.locate(at) for name, at in zip(names[words][:5], table.cells.index[words])]
         where += list(names[words][5:])
+        if not table.certain and groupings(table.cells[words].T):
+            table = replace(table, features_in=None)  # Such a row suggests that the columns are samples.
         table = table.noting(f"Kept the rows {listing(where)} as annotations, since they hold no numbers.")
     return table.rows_apart(classes | words)
 

@@ -51,8 +51,8 @@ def measurements(
             f"the features {listing(values.columns[values.columns.duplicated()].unique())} recur: "
             "rename them, or leave them out with `drop`"
         )
+    _refuse_summaries(values, request, listed, by_format)
     if not by_format:
-        _refuse_summaries(values, request, listed)
         _refuse_covariates(values.columns, request)
     if sheet is None:
         return Measurements(values, samples, features, table.notes, samples.columns, table.labelled)
@@ -81,10 +81,12 @@ def _with_distinct_rows(table: Table) -> Table:
     )
 
 
-def _refuse_summaries(values: pd.DataFrame, request: Request, listed: bool) -> None:
+def _refuse_summaries(values: pd.DataFrame, request: Request, listed: bool, by_format: bool) -> None:
     samples, features, numbers = values.index, values.columns, values.to_numpy()
-    found = list(features[-1:][fitting(TOTAL, features[-1:]) | _last_sums_the_rest(numbers.T)])
-    if not listed:
+    found = list(
+        features[-1:][fitting(TOTAL, features[-1:]) | (not by_format and _last_sums_the_rest(numbers.T))]
+    )
+    if not (listed or by_format):
         found += [*samples[fitting(STATISTIC, samples)], *samples[-1:][[_last_sums_the_rest(numbers)]]]
     names = pd.Index(dict.fromkeys(found), dtype=object)
     if len(names := names[~matching(names, request.as_data)]):
@@ -113,6 +115,6 @@ def _refuse_covariates(features: pd.Index, request: Request) -> None:
     if doubtful.any():
         raise InputError(
             f"{listing(features[doubtful], 10)} may describe the samples, and not be features: name them in "
-            "`annotations` to have them at hand as covariates, in `drop` to leave them out, "
-            "or in `as_data` to fit them"
+            "`class_column`, in `annotations` to have them at hand as covariates, in `drop` to leave them "
+            "out, or in `as_data` to fit them"
         )

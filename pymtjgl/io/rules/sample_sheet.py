@@ -46,6 +46,8 @@ def described(table: Table, sheets: dict[str, Table], features_in: str | None) -
     listed = names.isin(keys)
     if len(repeated := keys[keys.duplicated() & keys.isin(names)]):
         raise InputError(f"the sample sheet repeats {listing(repeated)}: keep one row for each sample")
+    if (header := cells.columns[best.column]) in shown[~listed]:
+        raise InputError(f"its first row holds the sample {header!r}: add a header, such as sample,class")
     if not listed.all():
         # Names that are left over on both sides are likely to be the same samples, spelled in two ways.
         if len(spare := texts(cells.iloc[:, best.column])[~keys.isin(names) & (keys != "")]):
@@ -60,7 +62,7 @@ def described(table: Table, sheets: dict[str, Table], features_in: str | None) -
     sheet = sheets[best.title].columns_apart(np.arange(cells.shape[1]) != best.column).about_rows
     about = sheet[~keys.duplicated()].set_axis(keys.unique()).loc[names[listed]]
     evidence = f"the sample sheet names the {OTHER[best.features_in]}"
-    return table.lying(best.features_in, evidence), beside(about)
+    return table.lying(best.features_in, evidence, certain=True), beside(about)
 
 
 def _matches(features_in: str, names: pd.Index, sheets: dict[str, Table], numbers_only: bool) -> list[Match]:
@@ -94,7 +96,9 @@ def _by_position(
         raise InputError("its labels fit both the table's rows and its columns: set `features_in`")
     if fits:
         way, about = fits[0]
-        return table.lying(way, f"the sample sheet has a label for each of the {OTHER[way]}"), beside(about)
+        return table.lying(
+            way, f"the sample sheet has a label for each of the {OTHER[way]}", certain=True
+        ), beside(about)
     offered = " or ".join(
         f"the {len(names):,} {OTHER[way]} ({listing(names, 2)})" for way, names in sides.items()
     )

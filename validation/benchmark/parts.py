@@ -1,9 +1,8 @@
 """The benchmark's tables. Each part yields rows."""
 
-import multiprocessing
+import re
 import subprocess
 import sys
-import time
 import tracemalloc
 import warnings
 from functools import partial
@@ -14,14 +13,19 @@ import pymtjgl
 
 from ..optimality import covariances, distance
 from . import peers
-from .cases import CASES, GENOME, Case, load, simulated
+from .cases import CASES, Case, load, simulated
+from .jobs import jobs
 from .peers import ours, timed
 
 
 def chosen(options, largest=np.inf):
     largest = min(largest, 200) if options.quick else largest
     return [
-        case for case in CASES if case.p <= largest and not (options.quick and case.name == "sarcoma, fused")
+        case
+        for case in CASES
+        if case.p <= largest
+        and not (options.quick and case.name == "sarcoma, fused")
+        and re.search(options.only, case.name)
     ]
 
 
@@ -97,72 +101,11 @@ def exponents(options):
             yield row
 
 
-def not_convex(options):
-    """Exponent -1/2."""
-    for case in chosen(options):
-        if case.penalty == "group":
-            Y = load(case, options.data)
-            seconds, fit = timed(partial(pymtjgl.mtJGL, Y, "-1/2", case.lambda1, case.lambda2), 0)
-            yield {"case": case.name, "seconds": seconds, "iterations": fit.iters, "converged": fit.converged}
-
-
-def warm(options):
-    """A 20-point path from λ1 = 0.8 down to the case's own, cold and from the neighbouring fit."""
-    for case in chosen(options, 150):
-        Y, previous, cold, started = load(case, options.data), None, 0, 0
-        for lambda1 in np.geomspace(0.8, case.lambda1, 20):
-            point = case._replace(lambda1=lambda1)
-            seconds, fit = timed(partial(ours, Y, point), 0)
-            if previous is not None:
-                cold, started = cold + seconds, started + timed(partial(ours, Y, point, warm=previous), 0)[0]
-            previous = fit
-        yield {"case": case.name, "cold_s": cold, "warm_s": started, "ratio": started / cold}
-
-
-def _alone(make, case):
-    """In a new process, so that the peak memory is this fit's."""
-    Y = make()
-    ours([x[:, :30] for x in Y], case)
-    start = time.perf_counter()
-    fit = ours(Y, case)
-    seconds = time.perf_counter() - start
-    with open("/proc/self/status") as status:
-        peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
-    labels = pymtjgl.network.component_labels(len(fit.features), *fit.pairs)
-    return {
-        "seconds": seconds,
-        "peak_gb": peak / 1e6,
-        "largest_block": np.bincount(labels).max(),
-        "converged": fit.converged,
-    }
-
-
-def genome(options):
-    """All features of an expression array."""
-    whole = [GENOME._replace(lambda1=lambda1) for lambda1 in (0.95, 0.93, 0.92)]
-    for case in [GENOME._replace(p=3000)] if options.quick else whole:
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            yield {"p": case.p, "lambda1": case.lambda1} | pool.apply(
-                _alone, (partial(load, case, options.data), case)
-            )
-
-
-def scaling(options):
-    """Blocks of 10 features each; screening is given, so that only the solve is timed."""
-    from pymtjgl.core.fit import fit
-    from pymtjgl.inputs.classes import as_classes
-    from pymtjgl.inputs.settings import checked_settings
-
-    for p in (300, 3000) if options.quick else (3000, 30000):
-        classes = as_classes(pymtjgl.simulate(p, 100, subnetworks=p // 10).Y)
-        solve = partial(
-            fit, classes, checked_settings(classes, 0.1, 0.05, penalty="group"), labels=np.arange(p) // 10
-        )
-        seconds = timed(solve)[0]
-        tracemalloc.start()
-        solve()
-        yield {"p": p, "seconds": seconds, "peak_mb": tracemalloc.get_traced_memory()[1] / 1e6}
-        tracemalloc.stop()
+def many_classes(options):
+    """Simulated problems of 20 to 40 classes."""
+    for p, K in [(40, 20)] if options.quick else [(40, 20), (40, 40), (100, 20), (100, 40)]:
+        case = Case(f"p={p}, K={K}", "", p, K, 0.15, 0.05)
+        yield versus_peers(simulated(case), case, options)
 
 
 R_GRID = """function(Y, lambda1, lambda2) {
@@ -174,47 +117,18 @@ R_GRID = """function(Y, lambda1, lambda2) {
     unlist(grid[which.min(mapply(bic, grid$l1, grid$l2)), ]) }"""
 
 
-def tuning(options):
-    """Whole grids."""
-    brca, shrink = CASES[2], 3 if options.quick else 1
-    Y = load(brca, options.data)
-    grid = {"lambda1": np.linspace(0.1, 1, 20)[::shrink], "lambda2": np.linspace(0.005, 0.9, 10)[::shrink]}
-    many = simulated(Case("", "", 100 // shrink, 10, 0, 0))
-    fused = {
-        "lambda1": np.geomspace(0.05, 0.6, 10)[::shrink],
-        "lambda2": np.geomspace(0.002, 0.1, 10)[::shrink],
-    }
-    small = pymtjgl.simulate(30, 60).Y
-
-    def row(job, function, budget=0):
-        with warnings.catch_warnings(action="ignore"):
-            seconds, result = timed(function, budget)
-        best = getattr(result, "best", None)
-        choice = (
-            result
-            if isinstance(result, np.ndarray)
-            else best and (best.settings.lambda1, best.settings.lambda2)
-        )
-        return {
-            "job": job,
-            "seconds": seconds,
-            "choice": "" if choice is None else "{:.4f}, {:.4f}".format(*choice),
-        }
-
-    for n_jobs in (1, 2):
-        pymtjgl.edge_stability(small, 0.2, 0.05, n_jobs=n_jobs)  # Starts the workers.
-        yield row(
-            f"brca grid, n_jobs={n_jobs}", partial(pymtjgl.tune, Y, penalty="group", n_jobs=n_jobs, **grid)
-        )
-        yield row(
-            f"999 permutations at p=30, n_jobs={n_jobs}",
-            partial(pymtjgl.permutation_test, small, 0.2, 0.05, n_jobs=n_jobs),
-        )
+def grid(options):
+    """A 20 x 10 grid on brca, chosen by BIC, beside a loop over R's JGL."""
+    Y, shrink = load(CASES[2], options.data), 3 if options.quick else 1
+    axes = {"lambda1": np.linspace(0.1, 1, 20)[::shrink], "lambda2": np.linspace(0.005, 0.9, 10)[::shrink]}
+    with warnings.catch_warnings(action="ignore"):
+        seconds, tuning = timed(partial(pymtjgl.tune, Y, penalty="group", criterion="bic", **axes))
+    yield {"program": "pymtjgl", "seconds": seconds, **tuning.chosen[list(axes)]}
     if options.has_jgl:
         from .. import bridge
 
-        yield row("brca grid, R's JGL", partial(bridge.call, R_GRID, Y, *grid.values()))
-    yield row("fused grid, K=10, n_jobs=1", partial(pymtjgl.tune, many, penalty="fused", **fused))
+        seconds, chosen = timed(partial(bridge.call, R_GRID, Y, *axes.values()))
+        yield {"program": "R's JGL", "seconds": seconds, **dict(zip(axes, chosen))}
 
 
 def start_up(options):
@@ -228,6 +142,5 @@ def start_up(options):
 
 
 PARTS = {
-    part.__name__: part
-    for part in (joint, single, exponents, warm, unseen, tuning, genome, scaling, start_up, not_convex)
+    part.__name__: part for part in (joint, unseen, many_classes, single, exponents, grid, jobs, start_up)
 }

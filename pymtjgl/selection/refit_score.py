@@ -75,16 +75,14 @@ class RefitScore(Criterion):
         return float(max(cost, LEAST_MEAN_COST * free))
 
     def is_past(self, rows: Sequence[Row], classes: Classes) -> bool:
-        """Whether the path has a fifth more edges than its best point, and a clearly worse score; or is flat."""
+        """Whether the score has gone flat, or is clearly worse at a fifth more edges than the best has."""
         best, beyond = self.since_best(rows, classes)
         last = rows[-1]
         if not (last["converged"] and best["converged"]):
             return beyond >= 3
         if last["pairs"] > MANY_PAIRS and len(rows) > 1 and rows[-2]["converged"]:
-            gain, growth = (
-                last[self.name] / min(rows[-2][self.name], -1) - 1,
-                last["pairs"] / max(rows[-2]["pairs"], 1) - 1,
-            )
+            gain = last[self.name] / min(rows[-2][self.name], -1) - 1
+            growth = last["pairs"] / max(rows[-2]["pairs"], 1) - 1
             if gain < FLAT * growth:
                 return True
         worse = last[self.name] - best[self.name] > (CLEARLY_WORSE if beyond > 1 else FAR_WORSE)

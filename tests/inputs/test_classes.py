@@ -165,3 +165,12 @@ def test_anndata_brings_its_annotations():
     assert abs(prepare(Y, covariates="depth")["b"]["s"].corr(cells["depth"])) < 1e-12
     with pytest.raises(InputError, match="class_column"):
         as_classes(data)
+
+
+def test_a_few_missing_values_cost_the_default_network_little():
+    Y, truth = pymtjgl.simulate(40, 200, subnetworks=4)
+    rng, true = np.random.default_rng(2), np.triu(truth.to_numpy(), 1) != 0
+    patchy = prepare([x.mask(rng.random(x.shape) < 0.05) for x in Y], allow_missing=True)
+    found = [np.triu(pymtjgl.tune(data).best.to_numpy(), 1) != 0 for data in (Y, patchy)]
+    complete, incomplete = (2 * (edges & true).sum() / (edges.sum() + true.sum()) for edges in found)
+    assert incomplete > complete - 0.05 > 0.5

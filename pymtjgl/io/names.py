@@ -33,6 +33,7 @@ COVARIATE = re.compile(
 FEATURE_ANNOTATION = re.compile(
     r"(?i)chr(om(osome)?)?|start|end|stop|strand|pos(ition)?|((gene|transcript|exon|effective)[\W_]?)?length"
     r"|width|gc([\W_]?content)?|description|gweight|gorder|m/?z|rt|retention[\W_]?time|mass"
+    rf"|.*[\W_]id|{FEATURE_HEADER.pattern.removeprefix('(?i)')}"
 )
 """What is recorded about features, often as numbers."""
 TOTAL = re.compile(r"(?i)((grand|row|col(umn)?)[\W_]?)?(totals?|sums?|means?|average):?")

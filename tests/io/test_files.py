@@ -38,9 +38,7 @@ FORMS = {
     "lists in cells": BY_FEATURE.assign(exons=["1;2;3;4;5;6;7;8;9;10;11;12"] * 3).to_csv(
         sep="\t", index_label="gene"
     ),
-    "annotations of genes": BY_FEATURE.assign(Length=[9, 5, 7], entrez_id=[7, 3, 5]).to_csv(
-        index_label="gene"
-    ),
+    "annotations of genes": BY_FEATURE.assign(Length=[9, 5, 7], entrez=[7, 3, 5]).to_csv(index_label="gene"),
     "HTSeq": X.assign(**{"__no_feature": 7}).set_axis(SAMPLES).T.to_csv(index_label="gene"),
     "GEO sample names": X.set_axis([f"GSM{n}" for n in range(8)]).T.to_csv(),
 }
@@ -122,6 +120,7 @@ def test_a_comma_before_three_digits_is_not_guessed(tmp_path):
         ("a,b\n" + "1,2\n" * 300 + "3,4,5,6,7\n", "line 302 has more cells"),
         ("m0;0.9;;0.2;dry\nm1;0.4;0.3;0.7;wet\nm2;0.5;0.6;0.9;dry\n", "`header`"),
         ("a;b\n1.234;500\n712;2.500\n", "`decimal`"),
+        ("a,b,c,d\n1,2,3,4\n5,6,7,8\n1,2", "cut short"),
         ("3,1\n4,5\n9,2\n", "`header`"),
     ],
 )
@@ -247,6 +246,7 @@ def test_annotations_come_from_the_table_and_the_sample_sheet(tmp_path):
 def test_a_covariate_can_be_declared_a_feature(tmp_path):
     table = X.assign(age=SHEET.age)
     assert_same(read_classes(written(tmp_path, table.to_csv(index=False)), as_data="age")["data"], table)
+    assert_split(read_classes(written(tmp_path, table.assign(group=LABELS).to_csv()), as_data="*"), table)
 
 
 def test_a_sample_sheet_selects_its_samples(tmp_path):

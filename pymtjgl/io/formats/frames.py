@@ -13,8 +13,13 @@ from ..table import Request, Table, check_size, reading_as
 def frame_table(frame: pd.DataFrame) -> Table:
     """The table that the frame's CSV file would give."""
     cells = frame.set_axis(texts(frame.columns.to_flat_index()), axis=1)
+    names = frame.iloc[:, :0].reset_index().set_axis(texts(frame.index.names), axis=1)
+    if frame.index.nlevels > 1:
+        rows = texts(" ".join(texts(levels)) for levels in frame.index)
+        return Table(
+            cells.set_axis(pd.RangeIndex(1, len(cells) + 1)), rows, names.loc[:, names.columns != ""]
+        )
     if not isinstance(frame.index, pd.RangeIndex) or frame.index.name:
-        names = frame.iloc[:, :0].reset_index().set_axis(texts(frame.index.names), axis=1)
         names = names.loc[:, ~names.columns.isin(cells.columns)]
         cells = pd.concat([names.reset_index(drop=True), cells.reset_index(drop=True)], axis=1)
     return Table(cells.set_axis(pd.RangeIndex(1, len(cells) + 1)))

@@ -12,20 +12,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from statistics import median_high
 from typing import Any, TextIO
 
 import pandas as pd
 
 from ..._base.errors import InputError, TooLargeError
-from ..cells import GROUPED, NO_LABEL, WHOLE, decimal_mark, is_number, text
+from ..cells import NO_LABEL, is_number, text
 from ..names import CLASS_HEADER, is_id_header
 from ..table import MOST_CELLS, Request, Table, check_size
-from .header import COMPARED_COLUMNS, FIRST_LINES, Lines, find_header, headed, is_comment, skipped
+from .dialect import SEPARATORS, find_decimal, find_separator
+from .header import FIRST_LINES, Lines, find_header, headed, is_comment, skipped
 
 PACKED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-SEPARATORS = "\t;,| "
-"""In order of precedence, since a file that is split by an earlier one often has later ones in its cells."""
 
 CHUNK = 2**20
 """Characters that are handled at a time."""
@@ -35,6 +33,8 @@ MOST_CHARACTERS = 25 * MOST_CELLS
 """No number takes more than 25."""
 MOST_LINES_ABOVE = 10**5
 """The table must start within this many lines."""
+EXACT = {"float_precision": "round_trip"} if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1) else {}
+"""From version 3.1, pandas reads every digit unasked."""
 EXACT_CELLS = 10**6
 """pandas's exact parser takes twice as long, so larger tables get its default one."""
 
@@ -72,7 +72,7 @@ def read_delimited(path: Path, request: Request, skip: int = 0, end: str | None 
         head = _head(islice(lines_of(file), skip, skip + MOST_LINES_ABOVE), end)
     # R's write.table writes a quote within a name as \".
     dialect: dict[str, Any] = {"escapechar": "\\" if any('\\"' in line for line in head) else None}
-    dialect |= {"skipinitialspace": True, "delimiter": request.separator or _separator(head, dialect)}
+    dialect |= {"skipinitialspace": True, "delimiter": request.separator or find_separator(head, dialect)}
     lines = _split(head, dialect, skip)
     names, above = find_header(lines, request.header)
     width = len(names) or max(map(len, lines.values()))
@@ -81,8 +81,8 @@ def read_delimited(path: Path, request: Request, skip: int = 0, end: str | None 
         raise InputError("it has no rows of data")
     # The spare column takes a separator at the end of a line.
     columns = max(width, *map(len, rows)) + 1
-    size = _checked_size(path, request, above, columns - 1, end)
-    decimal = request.decimal or _decimal(rows, dialect["delimiter"])
+    size = _checked_size(path, request, above, columns - 1, end, dialect["delimiter"])
+    decimal = request.decimal or find_decimal(rows, dialect["delimiter"])
 
     @contextmanager
     def body() -> Iterator[_Body]:
@@ -108,7 +108,7 @@ def read_delimited(path: Path, request: Request, skip: int = 0, end: str | None 
                 keep_default_na=False,
                 na_values=[*NO_LABEL, *map(str.upper, NO_LABEL), "NaN"],
                 decimal=decimal or ".",
-                float_precision="round_trip" if size <= EXACT_CELLS else None,
+                **(EXACT if size <= EXACT_CELLS else {}),
                 **dialect,
             )
         except pd.errors.ParserError as error:
@@ -130,7 +130,8 @@ def _too_long(line: str, header: int) -> InputError:
 
 
 def _name(cell: str) -> str | None:
-    return cell.strip() or None
+    # Names are trimmed later. Until then, the space keeps pandas from taking the gene "nan" as missing.
+    return f"{cell} " if cell.strip() else None
 
 
 def _name_columns(names: list[str], rows: list[list[str]], columns: int, request: Request) -> set[int]:
@@ -160,28 +161,6 @@ def _head(lines: Iterator[str], end: str | None) -> list[str]:
     return head
 
 
-def _separator(head: list[str], dialect: dict[str, Any]) -> str:
-    """The mark that splits the lines evenly and, if several do, uncovers the most numbers."""
-    sample = [line.strip("\n") for line in head if line.strip(SEPARATORS + "\n") and line[0] != "#"][-30:]
-
-    def merit(mark: str) -> tuple[bool, bool, bool, int]:
-        try:
-            rows = [
-                next(csv.reader([line], delimiter=mark, skipinitialspace=True, **dialect)) for line in sample
-            ]
-        except csv.Error:
-            rows = []
-        width = median_high(map(len, rows)) if rows else 0
-        cells = [cell.strip() for row in rows for cell in row[:COMPARED_COLUMNS]]
-        numbers = sum(map(is_number, cells))
-        # Spaces also stand between words, so they count only where they stand between numbers.
-        splits = width > 1 and (mark != " " or 2 * numbers > len(cells))
-        even = 3 * sum(len(row) > 1 and abs(len(row) - width) <= 1 for row in rows) > 2 * len(rows)
-        return splits and even, splits and mark == "\t", splits or mark == " ", numbers
-
-    return max(SEPARATORS, key=merit)
-
-
 def _split(head: list[str], dialect: dict[str, Any], skip: int) -> Lines:
     # A lone quote in a comment would swallow the lines below it.
     reader = csv.reader((line.replace('"', "") if line[0] == "#" else line for line in head), **dialect)
@@ -194,23 +173,11 @@ def _split(head: list[str], dialect: dict[str, Any], skip: int) -> Lines:
     return {number: row for number, row in lines if any(row)}
 
 
-def _decimal(rows: list[list[str]], separator: str) -> str | None:
-    """The decimal mark, if the first rows prove it."""
-    cells = [cell for row in rows[:30] for cell in row[len(row) > 1 : COMPARED_COLUMNS]]
-    if (mark := decimal_mark(cells)) or separator != ";":
-        return mark
-    # Semicolons come from countries that write a thousand as 1.000.
-    grouped = [cell for cell in cells if "." in cell and GROUPED[","].fullmatch(cell)]
-    if grouped and any(WHOLE.fullmatch(cell) and len(cell) == 3 for cell in cells):
-        raise InputError(
-            f"the point in {grouped[0]!r} may mark decimals or thousands: set `decimal` to '.' or ','"
-        )
-    return None
-
-
-def _checked_size(path: Path, request: Request, above: int, width: int, end: str | None) -> int:
+def _checked_size(
+    path: Path, request: Request, above: int, width: int, end: str | None, separator: str
+) -> int:
     """Count the cells before any is parsed, so that a table past the limit is refused early."""
-    rows, characters, complete = 0, 0, end is None
+    rows, characters, complete, last = 0, 0, end is None, ""
     with opened(path, request.encoding) as file:
         while chunk := file.read(CHUNK):
             chunk += _rest_of_line(file)
@@ -221,7 +188,10 @@ def _checked_size(path: Path, request: Request, above: int, width: int, end: str
             if characters > MOST_CHARACTERS:
                 raise TooLargeError(f"it holds over {MOST_CHARACTERS:,} characters, which is the limit")
             complete = complete or str(end) in chunk
-    if not complete:
+            last = chunk.rpartition("\n")[2]
+    # A last line that has neither its end nor its cells would otherwise be read as missing values.
+    cells = last.split(separator)
+    if not complete or 1 < len(cells) < width - 1 and is_number(cells[-1]) and cells[0][:1] != "#":
         raise InputError("it holds no complete table, as it was cut short: fetch it again")
     return rows * width
 

@@ -51,12 +51,13 @@ def _without_margin_columns(table: Table, request: Request, alone: bool) -> Tabl
     cells, names = table.cells, table.columns
     kept, asked = matching(names, request.as_data), np.array(names.isin(request.named))
     words = np.zeros(len(names), bool)
-    for at in np.flatnonzero(~numeric_columns(cells) & ~kept):
+    for at in np.flatnonzero(~numeric_columns(cells)).tolist():
         words[at] = _holds_words(cells.iloc[:, at])
+    kept &= ~words & (names != "")
     classes = np.zeros(len(names), bool)
     of_features = len(names) and FEATURE_HEADER.fullmatch(names[0]) and words[0]
     if alone and request.class_column is None and not of_features:
-        for at in np.flatnonzero(fitting(CLASS_HEADER, names) & ~kept & ~asked):
+        for at in np.flatnonzero(fitting(CLASS_HEADER, names) & ~kept & ~asked).tolist():
             classes[at] = 2 * cells.iloc[:, at].nunique() <= len(cells) + 2
     ids = np.zeros(len(names), bool)
     if request.id_column != ("",):
@@ -176,11 +177,10 @@ def _without_margin_rows(table: Table, request: Request, alone: bool) -> Table:
         table = table.lying("rows", f"the row {names[classes][0]!r} holds the classes", certain=True)
     words = _word_rows(table.cells) & ~classes & ~names.isin(request.named)
     if words.any():
-        where = [name or table.locate(at) for name, at in zip(names[words][:5], table.cells.index[words])]
-        where += list(names[words][5:])
+        where = map(table.locate, table.cells.index[words]) if table.rows is None else names[words]
         if not table.certain and groupings(table.cells[words].T):
             table = replace(table, features_in=None)  # Such a row suggests that the columns are samples.
-        table = table.noting(f"Kept the rows {listing(where)} as annotations, since they hold no numbers.")
+        table = table.noting(f"Kept the rows with no numbers as annotations: {listing(where)}.")
     return table.rows_apart(classes | words)
 
 

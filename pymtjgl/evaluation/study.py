@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._base.checks import check_count, check_number
-from .._base.errors import InputError, NoMinimiserError
+from .._base.errors import InputError, NoMinimiserError, TooLargeError
 from .._base.parallel import Folder, parallel_map
 from ..core.path import fit_path
 from ..estimators.common_plus_unique import common_plus_unique
@@ -108,13 +108,12 @@ def _penalised(classes: Classes, truth: Network, method: str, lambdas: list[tupl
 
 def _differential(classes: Classes, truth: Network, omega1: list[float]) -> Rows:
     """Only the differences are scored. The path ends where it is infeasible, or has 300 entries."""
-    for estimate in follow(classes, [2 * w for w in omega1], 300)[0]:
-        delta = estimate.network
-        as_two_classes = replace(truth, pairs=delta.pairs, values=delta.values * [[0], [1]])
-        yield {
-            "converged": estimate.converged,
-            **recovery(as_two_classes, truth).filter(regex="^(de|altered)_"),
-        }
+    with suppress(NoMinimiserError, TooLargeError):
+        for estimate in follow(classes, [2 * w for w in omega1], 300):
+            delta = estimate.network
+            as_two_classes = replace(truth, pairs=delta.pairs, values=delta.values * [[0], [1]])
+            differences = recovery(as_two_classes, truth).filter(regex="^(de|altered)_")
+            yield {"converged": estimate.converged, **differences}
 
 
 def _common_plus_unique(classes: Classes, truth: Network, omega1: list[float]) -> Rows:

@@ -1,0 +1,1 @@
+"""The garrote, hubs, latent variables, ordered classes and lacking features, beside other programs."""

@@ -1,61 +1,70 @@
-"""Symmetric matrices stored as one triangle, and the few operations that solvers need on them.
+"""Symmetric matrices stored as one triangle, and the few operations that solvers need on them."""
 
-NumPy's and SciPy's wheels each bring a BLAS thread pool, and alternating between them makes the pools
-fight for the cores. So all work large enough to be threaded goes through SciPy.
-"""
-
-import math
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Any
+from functools import cached_property, lru_cache
 
 import numpy as np
 import scipy
 
-from .arrays import Array, Operator
+from .arrays import Array
+from .blas import add_scaled, cholesky, cross, dot, inverse_from_cholesky, routine
 
-STACKED_SIZE = 16
-"""Up to this many rows, one stacked NumPy call beats a loop of LAPACK calls."""
+__all__ = ["Triangles", "add_scaled", "cross", "dot"]
 
+STACKED_SIZE = 64
+"""Up to this many rows, a product is too small for BLAS to thread, so NumPy's stacked calls are safe."""
 
-@lru_cache
-def _routine(name: str, dtype: np.dtype) -> Any:
-    full_name = ("s" if dtype == np.float32 else "d") + name
-    return getattr(scipy.linalg.blas, full_name, None) or getattr(scipy.linalg.lapack, full_name)
+SWEPT_SIZE = 16
+"""Up to this many rows, elimination on a whole stack at once beats a loop of LAPACK calls."""
 
-
-def dot(a: Array, b: Array) -> float:
-    """The sum of elementwise products."""
-    return _routine("dot", a.dtype)(a.ravel(), b.ravel()) if a.size else 0.0
-
-
-def add_scaled(target: Array, factor: float, source: Array) -> None:
-    """`target += factor * source` on C-contiguous arrays, with no temporary."""
-    _routine("axpy", target.dtype)(source.ravel(), target.ravel(), target.size, factor)
-
-
-def cross(a: Array, b: Array) -> Array:
-    """`a @ b.T` for C-contiguous matrices."""
-    return _routine("gemm", a.dtype)(1.0, b.T, a.T, trans_a=1).T
+SPARSE_SHARE = 0.03
+"""A sparse product beats a dense one below this share of nonzero entries."""
 
 
 class Triangles:
-    """The layout of `count` symmetric `size` x `size` matrices per class, as a (K, entries) array."""
+    """The layout of `count` symmetric `size` x `size` matrices per class, as a (K, entries) array.
+
+    The methods also take such an array split by block, (K, count, entries of one triangle).
+    """
 
     def __init__(self, count: int, size: int) -> None:
-        self.count, self.size = count, size
-        self.rows, self.columns = np.nonzero(~np.tri(size, k=-1, dtype=bool))
-        self.diagonal_at = np.flatnonzero(self.rows == self.columns)
-        self.on_diagonal = np.tile(self.rows == self.columns, count)
+        self.count, self.size, self.entries = count, size, size * (size + 1) // 2
+        index = np.arange(size)
+        self.diagonal_at = index * size - index * (index - 1) // 2
+        self.on_diagonal = np.zeros(count * self.entries, bool)
+        self.by_block(self.on_diagonal)[:, self.diagonal_at] = True
 
     @staticmethod
     def of(count: int, size: int) -> "Triangles":
         """The fastest layout for these dimensions."""
-        return (Triangles if size <= STACKED_SIZE and count > 1 or size == 1 else LargeTriangles)(count, size)
+        return _small_layout(count, size) if size <= STACKED_SIZE else LargeTriangles(count, size)
+
+    @cached_property
+    def rows(self) -> Array:
+        """The row of each entry of one triangle."""
+        return np.repeat(np.arange(self.size), np.arange(self.size, 0, -1))
+
+    @cached_property
+    def columns(self) -> Array:
+        """The column of each entry of one triangle, which is never before its row."""
+        return np.arange(self.entries) - (self.diagonal_at - np.arange(self.size)).take(self.rows)
+
+    @cached_property
+    def _in_matrix(self) -> Array:
+        return self.rows * self.size + self.columns
+
+    @cached_property
+    def _in_triangle(self) -> Array:
+        position = np.empty((self.size, self.size), np.intp)
+        position[self.rows, self.columns] = position[self.columns, self.rows] = np.arange(self.entries)
+        return position
 
     def by_block(self, packed: Array) -> Array:
         """A view of shape (..., count, entries of one triangle)."""
-        return packed.reshape(*packed.shape[:-1], self.count, -1)
+        return packed if packed.ndim > 2 else packed.reshape(*packed.shape[:-1], self.count, self.entries)
+
+    def take(self, packed: Array, blocks: Array) -> Array:
+        """The blocks at these positions, packed."""
+        return self.by_block(packed).take(blocks, -2).reshape((len(packed), -1) if packed.ndim > 1 else -1)
 
     def diagonal(self, packed: Array) -> Array:
         """The diagonals, (..., count, size)."""
@@ -69,118 +78,149 @@ class Triangles:
     def pack(self, matrices: Array) -> Array:
         """One triangle of (..., count, size, size) matrices."""
         flat = matrices.reshape(*matrices.shape[:-2], -1)
-        return flat.take(self.rows * self.size + self.columns, axis=-1).reshape(*matrices.shape[:-3], -1)
+        return flat.take(self._in_matrix, axis=-1).reshape(*matrices.shape[:-3], -1)
 
     def unpack(self, packed: Array) -> Array:
         """Exactly symmetric (..., count, size, size) matrices."""
-        position = np.empty((self.size, self.size), np.intp)
-        position[self.rows, self.columns] = position[self.columns, self.rows] = np.arange(len(self.rows))
-        return self.by_block(packed).take(position, axis=-1)
+        return self.by_block(packed).take(self._in_triangle, axis=-1)
 
     def log_det(self, packed: Array) -> Array:
         """Log determinants, (K, count); -inf for a matrix that is not positive definite."""
-        values = np.linalg.eigvalsh(self.unpack(packed))
-        with np.errstate(divide="ignore"):
-            return np.log(np.maximum(values, 0)).sum(-1)
+        return self._swept(packed)[1] if self._is_swept(packed) else self._factorised(packed)[1]
+
+    def inverses(self, packed: Array) -> tuple[Array, Array]:
+        """The inverses, and `log_det`. Where that is -inf, the inverse is meaningless."""
+        if self._is_swept(packed):
+            return self._swept(packed)
+        factors, log_dets = self._factorised(packed)
+        if self.size <= 2 * SWEPT_SIZE:  # One call for each matrix then costs less than the faster two.
+            invert = routine("potri", packed.dtype)
+            for factor in factors:
+                invert(factor, 1, 1)
+        else:
+            for factor in factors:
+                factor[:] = inverse_from_cholesky(factor)
+        flat = factors.swapaxes(1, 2).reshape(len(factors), -1)
+        return flat.take(self._in_matrix, axis=1).reshape(packed.shape), log_dets
 
     def inverse(self, packed: Array) -> tuple[Array, Array] | None:
         """The inverses and each class's summed log determinant; None unless all are positive definite."""
-        if self.size == 1:
-            return (1 / packed, np.log(packed).sum(1, dtype=float)) if packed.min() > 0 else None
-        matrices = self.unpack(packed)
-        try:
-            pivots = np.linalg.cholesky(matrices).diagonal(axis1=-2, axis2=-1)
-            return self.pack(np.linalg.inv(matrices)), 2 * np.log(pivots).sum((1, 2), dtype=float)
-        except np.linalg.LinAlgError:
-            return None
+        inverses, log_dets = self.inverses(packed)
+        return (inverses, log_dets.sum(1)) if log_dets.min() > -np.inf else None
 
-    def operator(self, packed: Array) -> Operator:
-        """The function that multiplies (K, count, r, size) row vectors by the matrices."""
-        matrices = self.unpack(packed)
-        return lambda vectors: vectors @ matrices
+    def _factorised(self, packed: Array) -> tuple[Array, Array]:
+        factorise = routine("potrf", packed.dtype)
+        factors = self.unpack(packed).reshape(-1, self.size, self.size).swapaxes(1, 2)
+        for factor in factors:
+            if factorise(factor, 1, 0, 1)[1]:
+                factor[0, 0] = 0
+        return factors, 2 * _sum_of_logs(factors.diagonal(0, 1, 2)).reshape(-1, self.count)
 
-    def times(self, matrices: Array, packed: Array) -> Array:
-        """Dense (1, count, size, size) matrices, which may be mostly zeros, times packed ones."""
-        if self.count > 1 or self.size < 300 or np.count_nonzero(matrices) > matrices.size / 100:
-            return self.operator(packed)(matrices)
-        return (scipy.sparse.csr_array(matrices[0, 0]) @ self.unpack(packed)[0, 0])[None, None]
+    def _is_swept(self, packed: Array) -> bool:
+        return self.size <= SWEPT_SIZE and len(packed) * self.count >= 3 * (self.size - 1)
 
-    def symmetrised(self, left: Array, right: Array) -> Array:
-        """`left.T @ right` plus its transpose, packed, for (K, count, r, size) factors."""
-        product = left.swapaxes(-1, -2) @ right
-        return self.pack(product + product.swapaxes(-1, -2))
+    def _swept(self, packed: Array) -> tuple[Array, Array]:
+        """Gauss-Jordan elimination by the symmetric sweep operator, with the stack as the last axis."""
+        stack = packed.reshape(-1, self.entries).T.take(self._in_triangle, axis=0)
+        pivots = np.empty(stack.shape[1:], stack.dtype)
+        with np.errstate(all="ignore"):
+            for at in range(self.size):
+                row = stack[at].copy()
+                pivots[at] = row[at]
+                scaled = row / row[at]
+                stack -= row[:, None] * scaled
+                scaled[at] = -1 / row[at]
+                stack[at] = stack[:, at] = scaled
+        inverses = -stack.reshape(self.size**2, -1).T.take(self._in_matrix, axis=1)
+        return inverses.reshape(packed.shape), _sum_of_logs(pivots.T).reshape(-1, self.count)
 
-    def combine(self, coefficients: Array, vectors: Array) -> Array:
-        """`coefficients @ vectors` over the leading (K, count) axes."""
-        return coefficients @ vectors
+    def times(self, left: Array, right: Array) -> Array:
+        """The products of (K, count, size, size) matrices, of which `left` may be mostly zeros."""
+        return left @ right
 
-    def gram(self, left: Array, right: Array) -> Array:
-        """`left @ right.T` over the leading (K, count) axes."""
-        return left @ right.swapaxes(-1, -2)
+    def sandwich(self, matrices: Array, packed: Array) -> Array:
+        """M X M, packed, for symmetric (K, count, size, size) matrices M and packed X."""
+        return self.pack(matrices @ self.unpack(packed) @ matrices).reshape(packed.shape)
 
     def eigh(self, matrices: Array) -> tuple[Array, Array]:
         """Eigenvalues, and eigenvectors as rows, of dense symmetric matrices."""
         values, vectors = np.linalg.eigh(matrices)
         return values, vectors.swapaxes(-1, -2)
 
+    def symmetrised(self, left: Array, right: Array) -> Array:
+        """`left.T @ right` plus its transpose, packed, for (K, count, r, size) factors."""
+        product = left.swapaxes(-1, -2) @ right
+        return self.pack(product + product.swapaxes(-1, -2))
+
+
+_small_layout = lru_cache(64)(Triangles)
+
+
+def _sum_of_logs(pivots: Array) -> Array:
+    if pivots.min() > 0 and pivots.max() < np.inf:
+        return np.add.reduce(np.log(pivots), -1, float)
+    usable = ((pivots > 0) & (pivots < np.inf)).all(-1)
+    return np.where(usable, np.log(np.where(usable[:, None], pivots, 1)).sum(-1, dtype=float), -np.inf)
+
 
 class LargeTriangles(Triangles):
     """The same operations, one matrix at a time through LAPACK."""
 
-    def _lower(self, packed: Array) -> list[Array]:
-        expand = _routine("tpttr", packed.dtype)
-        return [expand(self.size, one, uplo="L")[0] for one in packed.reshape(-1, len(self.rows))]
+    def lower(self, triangle: Array) -> Array:
+        """One packed triangle as the lower half of a Fortran-ordered matrix."""
+        return routine("tpttr", triangle.dtype)(self.size, triangle.ravel(), "L")[0]
 
-    def _each(self, function: Callable[..., Array], *stacks: Array) -> Array:
-        results = [function(*parts) for parts in zip(*(s.reshape(-1, *s.shape[2:]) for s in stacks))]
-        return np.array(results).reshape(*stacks[0].shape[:2], *results[0].shape)
+    def triangle(self, lower: Array) -> Array:
+        """The reverse of `lower`."""
+        return routine("trttp", lower.dtype)(lower, "L")[0]
 
-    def _cholesky(self, lower: Array) -> float:
-        """Factorise in place, and return the log determinant."""
-        failed = _routine("potrf", lower.dtype)(lower, lower=1, clean=0, overwrite_a=1)[1]
-        return -np.inf if failed else 2 * sum(map(math.log, lower.diagonal().tolist()))
+    def outer(self, vectors: Array) -> Array:
+        products = np.zeros((vectors.size // self.size, self.entries), vectors.dtype)
+        for vector, triangle in zip(vectors.reshape(-1, self.size), products):
+            routine("spr", vectors.dtype)(self.size, 1.0, vector, triangle, lower=1, overwrite_ap=1)
+        return products.reshape(*vectors.shape[:-2], -1)
 
     def log_det(self, packed: Array) -> Array:
-        return np.reshape([self._cholesky(lower) for lower in self._lower(packed)], (-1, self.count))
+        triangles = packed.reshape(-1, self.entries)
+        return np.reshape([cholesky(self.lower(one)) for one in triangles], (-1, self.count))
 
-    def inverse(self, packed: Array) -> tuple[Array, Array] | None:
-        invert, shrink = _routine("potri", packed.dtype), _routine("trttp", packed.dtype)
-        inverses = np.empty(packed.shape, packed.dtype)
-        log_dets = np.zeros(len(packed))
-        slots = inverses.reshape(-1, len(self.rows))
-        for at, lower in enumerate(self._lower(packed)):
-            log_det = self._cholesky(lower)
-            if not log_det > -np.inf:
-                return None
-            log_dets[at // self.count] += log_det
-            slots[at] = shrink(invert(lower, lower=1, overwrite_c=1)[0], uplo="L")[0]
-        return inverses, log_dets
+    def inverses(self, packed: Array) -> tuple[Array, Array]:
+        triangles = packed.reshape(-1, self.entries)
+        inverses, log_dets = np.empty(triangles.shape, packed.dtype), np.empty(len(triangles))
+        for at, one in enumerate(triangles):
+            log_dets[at] = cholesky(lower := self.lower(one))
+            inverses[at] = self.triangle(inverse_from_cholesky(lower)) if log_dets[at] > -np.inf else 0
+        return inverses.reshape(packed.shape), log_dets.reshape(-1, self.count)
 
-    def operator(self, packed: Array) -> Operator:
-        lowers, multiply = self._lower(packed), _routine("symm", packed.dtype)
+    def times(self, left: Array, right: Array) -> Array:
+        products = np.empty_like(right)
+        for at in np.ndindex(left.shape[:2]):
+            if self.size > 4 * STACKED_SIZE and np.count_nonzero(left[at]) < SPARSE_SHARE * left[at].size:
+                products[at] = scipy.sparse.csr_array(left[at]) @ right[at]
+            else:
+                routine("gemm", left.dtype)(1.0, right[at].T, left[at].T, c=products[at].T, overwrite_c=1)
+        return products
 
-        def apply(vectors: Array) -> Array:
-            pairs = zip(lowers, vectors.reshape(-1, *vectors.shape[2:]))
-            products = [multiply(1.0, lower, rows.T, lower=1).T for lower, rows in pairs]
-            return np.array(products).reshape(vectors.shape)
-
-        return apply
-
-    def symmetrised(self, left: Array, right: Array) -> Array:
-        update, shrink = _routine("syr2k", left.dtype), _routine("trttp", left.dtype)
-        packed = self._each(lambda a, b: shrink(update(1.0, a.T, b.T, lower=1), uplo="L")[0], left, right)
-        return packed.reshape(len(left), -1)
-
-    def combine(self, coefficients: Array, vectors: Array) -> Array:
-        multiply = _routine("gemm", vectors.dtype)
-        return self._each(lambda c, v: multiply(1.0, v.T, c.T).T, coefficients, vectors)
-
-    def gram(self, left: Array, right: Array) -> Array:
-        return self._each(cross, left, right)
+    def sandwich(self, matrices: Array, packed: Array) -> Array:
+        # With H the lower half of X, its diagonal halved, M X M = (M H) M + M (M H)ᵀ.
+        triangles = packed.reshape(-1, self.entries).copy()
+        triangles[:, self.diagonal_at] /= 2
+        multiply, update = routine("trmm", packed.dtype), routine("syr2k", packed.dtype)
+        for one, matrix in zip(triangles, matrices.reshape(-1, self.size, self.size)):
+            half = multiply(1.0, self.lower(one), matrix.T, side=1, lower=1)
+            one[:] = self.triangle(update(1.0, half, matrix.T, lower=1))
+        return triangles.reshape(packed.shape)
 
     def eigh(self, matrices: Array) -> tuple[Array, Array]:
-        decompose = _routine("syevd", matrices.dtype)
+        decompose = routine("syevd", matrices.dtype)
         values, vectors = np.empty(matrices.shape[:-1], matrices.dtype), np.empty_like(matrices)
         for at in np.ndindex(matrices.shape[:2]):
             values[at], vectors[at].T[:], _ = decompose(matrices[at].T, lower=1)
         return values, vectors
+
+    def symmetrised(self, left: Array, right: Array) -> Array:
+        update = routine("syr2k", left.dtype)
+        pairs = zip(*(stack.reshape(-1, *stack.shape[2:]) for stack in (left, right)))
+        return np.array([self.triangle(update(1.0, a.T, b.T, lower=1)) for a, b in pairs]).reshape(
+            len(left), -1
+        )

@@ -19,9 +19,9 @@ def admm(
 ) -> tuple[Solution, Array]:
     """Iterate until Θ stops moving, as R does. Returns the solution, and the last dense Θ."""
     layout, weights, covariance = problem.layout, problem.weights, problem.covariance
-    theta, w = next(problem.guesses(warm))
+    theta, w = problem.start(warm)
     z, u = np.zeros_like(theta), np.zeros_like(theta)
-    if theta is warm:
+    if warm is not None and np.array_equal(theta, warm):
         z, u = theta, weights * (w - covariance) / rho
     copies = np.where(layout.on_diagonal, 1, 2)
     iters, movement = 0, np.inf

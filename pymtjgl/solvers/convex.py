@@ -1,42 +1,107 @@
-"""The default solver: dual descent, Newton where that stalls, and reweighting where it is not convex."""
-
-from contextlib import suppress
+"""The default solver for a convex problem: dual L-BFGS, and semismooth Newton on the blocks it leaves."""
 
 import numpy as np
 
 from .._base.arrays import Array
-from .dual_lbfgs import Descent, Stuck
-from .problem import Problem, Solution, Tick
-from .semismooth_newton import DIRECT_UNKNOWNS, newton
+from .dual_lbfgs import DualLBFGS
+from .preconditioner import LARGEST_KRONECKER
+from .problem import FEW_ENTRIES, Problem, Solution, Stop, Tick
+from .semismooth_newton import DIRECT_UNKNOWNS, semismooth_newton
+from .unbounded import singular_blocks
+
+METHOD = "dual L-BFGS"
+
+STACK_ENTRIES = 100_000
+"""Small blocks iterate together up to this many entries, which spreads Python's cost and fits the cache."""
+
+CERTIFICATE_PER_RESIDUAL = 6
+"""The usual ratio on real data, which times the first certificate. Later ones go by the block's own."""
+
+PATIENCE = 60
+"""L-BFGS gets this many iterations, and one more for each two unknowns that Newton's method would have."""
+
+LEFT_FOR_NEWTON = 100
+"""Iterations of `maxiter` that L-BFGS leaves unused where Newton's method could follow it."""
 
 
-def solve_convex(
-    problem: Problem, warm: Array | None, caution: float, target: float, maxiter: int, tick: Tick
+def minimise(
+    problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Tick, first_length: float = 1
 ) -> Solution:
+    """Solve each block until its certificate is at most `target`, or say why it cannot be done."""
     layout = problem.layout
-    blank = np.zeros_like(problem.covariance)
-    z, w, certificate, iters = blank, blank.copy(), np.full(layout.count, np.inf), 0
-    estimate = warm
-    with suppress(Stuck):
-        descent = Descent(problem, warm, caution, tick)
-        # Newton's cost is cubic in the support's size, so the larger that is, the later it takes over.
-        for until, unknowns in [(80, 300), (200, 1500), (maxiter - 100, DIRECT_UNKNOWNS), (maxiter, 0)]:
-            descent.descend(target / 4, min(until, maxiter))
-            newton_is_next = descent.point.support.size <= unknowns * layout.count
-            if descent.point.residual <= target / 4 or newton_is_next or until >= maxiter:
-                z, w, certificate, iters, *_ = descent.run(target, min(until, maxiter))
-                if certificate.max() <= target or newton_is_next or until >= maxiter:
-                    break
-        estimate = descent.point.theta.astype(float)
-    spent = iters
-    for at in np.flatnonzero(certificate > target).tolist() if spent < maxiter else ():
-        start = None if estimate is None else layout.by_block(estimate)[:, at]
-        one = newton(problem.block(at), start, target, maxiter - spent, tick)
-        layout.by_block(z)[:, at], layout.by_block(w)[:, at] = one.z, one.w
-        certificate[at], iters = one.certificate[0], max(iters, spent + one.iters)
-    return Solution.of("dual L-BFGS", z, w, certificate, iters).judged(target)
+    solution = singular_blocks(problem)
+    waiting = np.flatnonzero([stop is not Stop.NO_MINIMISER for stop in solution.stop])
+    together = (
+        STACK_ENTRIES // (len(problem.weights) * layout.entries) if layout.size <= LARGEST_KRONECKER else 1
+    )
+    stacks = -(-len(waiting) // max(together, 1))
+    # Points that are not positive definite give infinities, and are refused by their objective.
+    with np.errstate(all="ignore"):
+        for blocks in np.array_split(waiting, stacks) if stacks > 1 else [waiting] * stacks:
+            stack = problem.blocks(blocks)
+            z, w = stack.start(None if warm is None else layout.take(warm, blocks))
+            part = _iterate(DualLBFGS(stack, z, w, first_length), target, maxiter, tick)
+            solution = solution.updated(blocks, _finish(stack, part, target, maxiter, tick))
+    return solution
 
 
-def minimise(problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Tick) -> Solution:
-    """Solve each block of a convex problem until its certificate is at most `target`."""
-    return solve_convex(problem, warm, 1, target, maxiter, tick)
+def _iterate(search: DualLBFGS, target: float, maxiter: int, tick: Tick) -> Solution:
+    """Run L-BFGS, and take each block out of the stack once it is certified or given up."""
+    K, count, entries = search.step.z.shape
+    z, w = np.empty((2, K, count, entries))
+    certificate, iterations, stalled = np.empty(count), np.empty(count, int), np.empty(count, bool)
+    active, wanted = np.arange(count), np.full(count, target / CERTIFICATE_PER_RESIDUAL)
+    while True:
+        ended = search.stalled.copy()
+        if search.iters >= min(PATIENCE, maxiter):
+            ended |= search.iters >= _allowed_iterations(search.step.z, maxiter)
+        ready = (ended | (search.step.residual <= wanted)).nonzero()[0]
+        # A few tiny blocks cost less to carry along than to take out.
+        if (
+            len(ready) == len(active)
+            or len(ready) * K * entries > 3 * FEW_ENTRIES
+            or len(ready)
+            and ended.any()
+        ):
+            at = active[ready]
+            z[:, at], w[:, at], certificate[at] = search.certified(ready)
+            iterations[at], stalled[at] = search.iters, search.stalled[ready]
+            ended[ready] |= certificate[at] <= target
+            if ended.all():
+                break
+            # Aim a little below the target, since a certificate costs more than an iteration.
+            wanted[ready] = search.step.residual[ready] * np.maximum(0.7 * target / certificate[at], 0.01)
+            search.stalled[ready] |= ~(wanted[ready] > 0)
+            if ended.any():
+                kept = (~ended).nonzero()[0]
+                search.keep(kept)
+                active, wanted = active[kept], wanted[kept]
+        search.advance(wanted)
+        tick()
+    stop = [Stop.ROUNDING if one else Stop.MAXITER for one in stalled.tolist()]
+    return Solution.of(METHOD, z.reshape(K, -1), w.reshape(K, -1), certificate, iterations, stop).judged(
+        target
+    )
+
+
+def _allowed_iterations(z: Array, maxiter: int) -> Array:
+    """For each block, the iterations after which Newton's method is likely to be the quicker way."""
+    unknowns = (z != 0).sum((0, 2))
+    until_newton = np.minimum(
+        PATIENCE + unknowns // 2, max(maxiter - LEFT_FOR_NEWTON, min(PATIENCE, maxiter))
+    )
+    return np.where(unknowns <= DIRECT_UNKNOWNS, until_newton, maxiter)
+
+
+def _finish(problem: Problem, solution: Solution, target: float, maxiter: int, tick: Tick) -> Solution:
+    """Give each block that is not yet certified, and has iterations left, to Newton's method."""
+    left = maxiter - solution.iters_by_block
+    for at in np.flatnonzero((solution.certificate > target) & (left > 0)):
+        blocks, one = np.array([at]), problem.block(at)
+        inverse = one.layout.inverse(problem.layout.take(solution.w, blocks))
+        finished = semismooth_newton(one, None if inverse is None else inverse[0], target, left[at], tick)
+        if finished.stop[0] is not Stop.NO_MINIMISER and finished.certificate[0] > solution.certificate[at]:
+            z, w = (problem.layout.take(packed, blocks) for packed in (solution.z, solution.w))
+            finished = finished._replace(z=z, w=w, certificate=solution.certificate[blocks])
+        solution = solution.updated(blocks, finished.judged(target))
+    return solution

@@ -1,173 +1,189 @@
 """The main solver: preconditioned L-BFGS on the proximal gradient step of the dual problem.
 
-An iteration costs one Cholesky inverse per class, about a tenth of the eigendecomposition in ADMM.
-"""
+The gradient step from Λ is r = Θ - Z, with Z = prox(Λ + Θ) (see `scaled_dual`). L-BFGS takes -r for a
+gradient, and gives the direction d = H r. The next point lies on the projection arc
 
-from collections import deque
-from collections.abc import Callable
+    Λ(t) = prox_{t P*}(Λ + t (d + Z))
+
+where adding Z keeps at their bounds the entries that the gradient step pushes there. With d = r this is a
+proximal gradient step of length t, so a short enough step lowers the dual objective. The scheme is
+Bertsekas's two-metric projection (1982), with L-BFGS for the metric.
+
+An iteration costs one Cholesky inverse per class. Each block of a stack has its own memory and its own t.
+"""
 
 import numpy as np
 
 from .._base.arrays import Array, Precision
-from .._base.linalg import add_scaled, dot
-from .preconditioner import Frame, Point
-from .problem import Problem, Solution
+from .lbfgs_memory import Memory
+from .preconditioner import Preconditioner, preconditioner_at
+from .problem import FEW_ENTRIES, Problem
+from .scaled_dual import ScaledDual
 
-MEMORY = 5
-SINGLE_PRECISION_ENTRIES = 3000
-"""Larger problems iterate in float32 while that makes progress. Certificates are always float64."""
+NEAR = 0.1
+"""A start with a smaller residual is taken as it is."""
+
+SHORTEN, LENGTHEN = 4, 2
+"""The factors by which t changes after a point is refused, and after one is accepted."""
+
+FORGET_BELOW, GRADIENT_BELOW, STALL_BELOW = 0.1, 0.01, 1e-10
+"""As t shrinks, the memory is dropped, then the preconditioner, and at last the search ends."""
+
+CAREFUL_AFTER = 2
+"""The refused steps after which a block takes only directions that are sure to descend."""
+
+DRIFT = np.log(1.4)
+"""The units and the preconditioner are renewed when the log of a diagonal entry has moved this far."""
+
+SETTLED = 0.01
+"""Below this residual the diagonal hardly moves, so its drift is checked only now and then."""
+
+REFIT_AFTER = 3, 50
+"""The fewest and the most iterations between scheduled preconditioners. The gap doubles in between."""
+
+ROUNDING = {np.float32: (3e-7, 20), np.float64: (1e-16, 40)}
+"""For each precision, the least residual that it resolves, and the idle iterations that show its end."""
+
+NEAR_ROUNDING = 1e-9
+"""In double precision, idle iterations are put down to rounding only below this residual."""
 
 
-class Stuck(Exception):
-    """No positive definite point could be found to go on from."""
+class DualLBFGS:
+    """The state of the iteration on a stack of blocks. Its caller decides when each block is done."""
 
-
-class Descent:
-    """The state of the iteration, which can be continued to ever smaller residuals."""
-
-    def __init__(
-        self, problem: Problem, warm: Array | None, caution: float, tick: Callable[[], object]
-    ) -> None:
-        self.tick, self.iters, self.refresh_at = tick, 0, 0
-        self.pairs: deque[tuple[Array, Array, float]] = deque(maxlen=MEMORY)
-        self.merits: deque[float] = deque(maxlen=5)
-        fastest = np.float32 if problem.covariance.size > SINGLE_PRECISION_ENTRIES else np.float64
-        for dtype in dict.fromkeys([fastest, np.float64]):
-            for z, w in problem.guesses(warm):
-                self.frame = Frame(problem, problem.layout.diagonal(z), dtype, caution)
-                # A warm start that needs much shrinking is from too far away to beat a cold one.
-                halvings = 3 if z is warm and problem.penalty.degree > 0 else np.finfo(dtype).nmant // 2 + 4
-                if point := self._best_multiple(self.frame.locate(z, w), halvings):
-                    self._restart(point)
-                    return
-        raise Stuck
-
-    def _best_multiple(self, a: Array, halvings: int) -> Point | None:
-        """Halving `a` draws W towards S along a segment that is positive definite and, soon, feasible."""
-        best = None
-        for _ in range(halvings):
-            point = self.frame.evaluate(a.copy())
-            if best and not (point and point.merit < best.merit):
+    def __init__(self, problem: Problem, z: Array, w: Array, first_length: float = 1) -> None:
+        count = problem.layout.count
+        # Single precision doubles the speed of all but the smallest stacks.
+        for dtype in (np.float32, np.float64) if z.size > FEW_ENTRIES else (np.float64,):
+            self.dual = ScaledDual(problem, problem.layout.diagonal(z), dtype)
+            if self._start(self.dual.combined(z, w)):
                 break
-            best, a = point, a / 2
-        return best
+        self.stalled = self.point.objective == np.inf
+        """Whether each block has no positive definite W to go on from, or has reached its rounding error."""
+        self.memory = Memory(self.step.z)
+        self.preconditioner: Preconditioner | None = None
+        self.iters, self.refit_at = 0, 0
+        self.length, self.refusals = np.full(count, float(first_length)), np.zeros(count, int)
+        self.best, self.best_at = self.step.residual.copy(), np.zeros(count, int)
 
-    def _restart(self, point: Point) -> None:
-        self.pairs.clear()
-        self.scale = 0.5
-        self._rebase(point)
+    def _start(self, a: Array) -> bool:
+        """Halve Λ + Z while that helps. It draws W towards S, along a segment that is soon feasible."""
+        self.point = point = self.dual.evaluate(a.copy())
+        searching = point.objective == np.inf
+        if not searching.all():
+            self.step = self.dual.gradient_step(point)
+            searching |= self.step.residual > NEAR
+            if not searching.any():
+                return True
+        for _ in range(np.finfo(a.dtype).nmant // 2 + 4):
+            a /= 2
+            trial = self.dual.evaluate(a.copy())
+            searching &= (trial.objective < point.objective) | (point.objective == np.inf)
+            if not searching.any():
+                break
+            point.put(searching, trial)
+        self.step = self.dual.gradient_step(point)
+        return bool(point.objective.max() < np.inf)
 
-    def _rebase(self, point: Point) -> None:
-        self.point, self.best, self.best_at = point, point.residual, self.iters
-        self.merits.clear()
-        self.merits.append(point.merit)
-
-    def _reframe(self, dtype: Precision, caution: float) -> None:
-        old, z = self.frame, self.frame.primal(self.point)
-        diagonal = old.problem.layout.diagonal(self.point.theta)
-        while caution < 1e10:
-            self.frame = Frame(old.problem, diagonal, dtype, caution)
-            if point := self.frame.evaluate(self.frame.locate(z, self.point.w)):
-                if old.factors is not None:
-                    self.frame.factors = old.factors.astype(dtype)
-                    self.frame.deflate(point)
-                return self._restart(point)
-            caution *= 4
-        raise Stuck
-
-    def retarget(self, problem: Problem) -> None:
-        """Go on from here under another penalty."""
-        self.frame.aim(problem)
-        if point := self.frame.evaluate(self.point.moved(0)):
-            self._rebase(point)
+    def advance(self, wanted: Array) -> None:
+        """Try one point on each block's arc, and move there if it is no worse. `wanted` are residuals."""
+        self._adapt(wanted)
+        dual, old, step = self.dual, self.point, self.step
+        move = self.memory.times(step.change, self._preconditioned)
+        if self.length.min() < GRADIENT_BELOW:
+            plain = self.length < GRADIENT_BELOW
+            move[:, plain] = step.change[:, plain]
+        move += step.z
+        new = dual.along_arc(old, move, self.length)
+        self.iters += 1
+        accepted = new.objective <= old.objective + dual.noise(old.objective)
+        if accepted.all():
+            self.length = np.minimum(LENGTHEN * self.length, 1)
         else:
-            self._reframe(self.frame.dtype, 4 * self.frame.caution)
+            self.length = np.where(accepted, np.minimum(LENGTHEN * self.length, 1), self.length / SHORTEN)
+            self.refusals += ~accepted
+            self.memory.forget(self.length < FORGET_BELOW)
+            self.stalled |= self.length < STALL_BELOW
+            if not accepted.any():
+                return
+            new.put(~accepted, old)
+        self.point, self.step = new, dual.gradient_step(new)
+        self.memory.add(new.subgradient, old.subgradient, self.step.change, step.change)
+        self.best_at[self.step.residual < self.best] = self.iters
+        self.best = np.minimum(self.best, self.step.residual)
 
-    def _direction(self) -> Array:
-        q = self.point.step.copy()
-        alphas = []
-        for s, y, curvature in reversed(self.pairs):
-            alphas.append(dot(s, q) / curvature)
-            add_scaled(q, -alphas[-1], y)
-        direction = self.frame.precondition(q, self.point, self.scale)
-        for (s, y, curvature), alpha in zip(self.pairs, reversed(alphas)):
-            add_scaled(direction, alpha - dot(y, direction) / curvature, s)
-        return direction
+    def _preconditioned(self, q: Array) -> Array:
+        """H₀ q. It acts on all entries, and leaves it to the prox to hold some at their bounds.
 
-    def _refresh(self) -> None:
-        """Keep the frame fitted to the estimate, and its precision ahead of the residual."""
-        frame, point = self.frame, self.point
-        due = self.iters >= self.refresh_at
-        if frame.dtype is np.float32 and (self.iters > self.best_at + 20 or point.residual < 3e-7):
-            self._reframe(np.float64, frame.caution)
-        elif (
-            (point.residual > 0.01 or due)
-            and frame.is_stale(point)
-            or (due and frame.caution > 4 and self.scale > 4)
-        ):
-            self._reframe(frame.dtype, max(1, frame.caution / 4))
+        That finds the directions in which fused or grouped entries are free, but need not descend. So
+        once a block's steps have been refused, the entries that the penalty holds get the plain gradient.
+        """
+        assert self.preconditioner
+        if self.refusals.max() < CAREFUL_AFTER:
+            return self.preconditioner.times(q)
+        free = ((self.step.z == 0) | (self.refusals < CAREFUL_AFTER)[:, None]).astype(q.dtype)
+        masked = q * free
+        return self.preconditioner.times(masked) * free + (q - masked)
+
+    def _adapt(self, wanted: Array) -> None:
+        """Keep the units and the preconditioner fitted to the estimate, and the precision ahead of it."""
+        dual, residual = self.dual, self.step.residual
+        least, idle = ROUNDING[dual.dtype]
+        if self.iters > idle or self.best.min() < least:
+            spent = ((self.best < least) | (self.iters > self.best_at + idle)) & (residual > wanted)
+            if dual.dtype is np.float64:
+                self.stalled |= spent & (self.best < NEAR_ROUNDING)
+            elif spent.any():
+                return self._rescale(np.ones_like(spent), np.float64)
+        due = self.iters >= self.refit_at
         if due:
-            # On a small block, finding factors pays only once the problem proves hard.
-            if frame.problem.layout.size >= (40 if self.iters < 25 else 6):
-                self.frame.deflate(self.point)
-            self.refresh_at = self.iters + min(self.iters + 3, 50)
+            self.refit_at = self.iters + min(self.iters + REFIT_AFTER[0], REFIT_AFTER[1])
+        if due or residual.max() > SETTLED:
+            drift = np.abs(np.log(dual.layout.diagonal(self.point.theta) / dual.diagonal))
+            if drift.max() > DRIFT:
+                return self._rescale(drift.max((0, 2)) > DRIFT, dual.dtype)
+        if due:
+            self.preconditioner = preconditioner_at(dual, self.point, self.step.z, self.preconditioner)
 
-    def advance(self) -> None:
-        """Take one step that lowers the merit, or else shorten the gradient step."""
-        self._refresh()
-        frame, old = self.frame, self.point
-        noise = 20 * float(np.finfo(frame.dtype).eps) * (frame.diagonal.size + abs(old.merit))
-        move = self._direction()
-        for attempt in range(4):
-            self.iters += 1
-            self.tick()
-            new = frame.evaluate(old.moved(move))
-            if new and new.merit <= max(self.merits) + noise:
-                break
-            move = move / 4 if attempt < 2 else old.step
-        else:
-            return self._reframe(frame.dtype, 4 * frame.caution)
-        if attempt == 3:
-            self.pairs.clear()
-        self.point = new
-        self.merits.append(new.merit)
-        if new.residual < self.best:
-            self.best, self.best_at = new.residual, self.iters
-        move, change = new.x - old.x, old.step - new.step
-        if (attempt or self.iters > self.best_at + 3) and (moved := dot(move, move)):
-            # Along a stiff direction the gradient step itself overshoots, and would swing for ever.
-            stiffness = dot(move, (old.theta - new.theta) / frame.unit) / moved
-            if stiffness > (2 if self.iters > self.best_at + 3 else 6):
-                return self._reframe(frame.dtype, frame.caution * min(max(stiffness / 2, 2), 100))
-        curvature = dot(move, change)
-        if curvature > 0:
-            self.pairs.append((move, change, curvature))
-            scaled = change * frame.gain
-            for pinned in (old.support, new.support):
-                scaled.ravel()[pinned] = change.take(pinned)
-            self.scale = (1 if frame.factors is None else 0.7) * curvature / dot(scaled, scaled)
+    def _rescale(self, blocks: Array, dtype: Precision) -> None:
+        """Measure these blocks in the units of their present estimate."""
+        old = self.dual
+        diagonal = np.where(blocks[:, None], old.layout.diagonal(self.point.theta), old.diagonal)
+        self.dual = ScaledDual(old.problem, diagonal, dtype)
+        ratio = self.dual.unit / old.unit
+        self.point = self.point._replace(subgradient=self.point.subgradient * ratio)
+        if dtype is not old.dtype:  # A very short step projects Λ again, in the new precision.
+            self.point = self.dual.along_arc(self.point, self.step.z / ratio, np.full(len(blocks), 1e-3))
+            self.stalled |= self.point.objective == np.inf
+            self.memory = Memory(self.point.w)
+        self.memory.forget(blocks)
+        self.step = self.dual.gradient_step(self.point)
+        self.best[blocks], self.best_at[blocks] = self.step.residual[blocks], self.iters
+        self.preconditioner = preconditioner_at(self.dual, self.point, self.step.z, self.preconditioner)
 
-    def is_stalled(self) -> bool:
-        """Whether rounding has put an end to progress."""
-        return self.best < 1e-16 or self.best < 1e-9 and self.iters > self.best_at + 40
+    def certified(self, blocks: Array) -> tuple[Array, Array, Array]:
+        """Z, W and the certificate after one more gradient step on these blocks, in double precision.
 
-    def descend(self, residual: float, until: int) -> None:
-        """Advance to the given residual, or the given iteration count."""
-        while self.point.residual > residual and self.iters < until and not self.is_stalled():
-            self.advance()
+        Where the certificate is infinite, W is the last one that was positive definite.
+        """
+        dual, layout, problem = self.dual, self.dual.layout, self.dual.problem.blocks(blocks)
+        a = layout.take(self.point.subgradient + self.step.z + self.step.change, blocks)
+        unit, dual_unit = (layout.take(x.ravel(), blocks).astype(float) for x in (dual.unit, dual.dual_unit))
+        z, w = problem.split(a * unit, unit * dual_unit)
+        certificate = problem.certificate(z, w)
+        z, w, far = problem.layout.by_block(z), problem.layout.by_block(w), certificate == np.inf
+        if far.any():
+            w[:, far] = self.point.w[:, blocks[far]]
+        return z, w, certificate
 
-    def solution(self) -> Solution:
-        """The current estimate, with its certificate."""
-        z, w = self.frame.exact_pair(self.point)
-        return Solution(z, w, self.frame.problem.certificate(z, w), self.iters)
-
-    def run(self, target: float, until: int) -> Solution:
-        """Iterate until the certificate is at most `target`, or the iteration count reaches `until`."""
-        residual = target / 4
-        while True:
-            self.descend(residual, until)
-            solution = self.solution()
-            worst = solution.certificate.max()
-            if worst <= target or self.iters >= until or self.is_stalled():
-                return solution
-            residual = self.point.residual * max(0.01, 0.7 * target / worst)
+    def keep(self, blocks: Array) -> None:
+        """Go on with these blocks alone."""
+        dual = self.dual
+        self.dual = ScaledDual(dual.problem.blocks(blocks), dual.diagonal[:, blocks], dual.dtype)
+        self.point, self.step = self.point.take(blocks), self.step.take(blocks)
+        self.memory.keep(blocks)
+        if self.preconditioner:
+            self.preconditioner.keep(blocks)
+        self.stalled, self.length, self.refusals, self.best, self.best_at = (
+            each[blocks] for each in (self.stalled, self.length, self.refusals, self.best, self.best_at)
+        )

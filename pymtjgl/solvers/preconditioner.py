@@ -1,164 +1,173 @@
-"""Coordinates in which the dual problem is well conditioned, fitted to the current estimate."""
+"""Estimates of the inverse of the dual Hessian, with which L-BFGS starts.
+
+The Hessian is Θ ⊗ Θ. With Θ scaled to a unit diagonal and its eigenvalues θ_i, the curvature along
+u_i u_jᵀ + u_j u_iᵀ is θ_i θ_j, which is tiny for the strong factors of real data. But the penalty holds Λ
+at its bounds on a share f of the entries, and a move that has to leave those out has a curvature near
+
+    θ_i θ_j + f
+
+Both estimates below invert that. Small blocks can afford dense products, and large ones cannot.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from .._base.arrays import Array, Precision
-from .._base.linalg import Triangles, dot
-from .problem import Problem
+from .._base.arrays import Array
+from .._base.blas import cross, product, routine
+from .._base.linalg import LargeTriangles
+from .scaled_dual import DualPoint, ScaledDual
+
+LARGEST_KRONECKER = 100
+"""Beyond this many features, two dense products cost more than the inverse that they would save."""
+
+DAMPING = 0.7
+"""(θ_i + c)(θ_j + c) is nearest to θ_i θ_j + f, in iterations saved, where c is this multiple of √f."""
+
+CAUTION = 0.7
+"""The factors miss the eigenvalues above the mean, so a full step along those would overshoot."""
+
+STRONG, MOST_STRONG = 0.3, 12
+"""Factors with a smaller θ are treated exactly, up to a number whose fourth power is still cheap."""
 
 
-class Point(NamedTuple):
-    """A feasible dual point, and one proximal gradient step from it."""
+class Kronecker:
+    """Q ↦ N Q N, with N = (Θ + c I)⁻¹, on each block of a stack."""
 
-    x: Array
-    """The subgradient Λ."""
-    w: Array
-    """S + Λ / weights"""
-    theta: Array
-    """The inverse of W."""
-    merit: float
-    """Minus the dual objective."""
-    support: Array
-    """The flat positions at which Z, the prox of Λ + Θ, is not zero."""
-    values: Array
-    """Z at those positions."""
-    give: Array | None
-    """How freely Z moves there. Where it does, Λ is pinned. None if it does everywhere."""
-    step: Array
-    """Θ - Z: the gradient step in Λ, which is zero at the optimum."""
-    residual: float
-    """‖Θ - Z‖ / ‖Θ‖"""
+    def __init__(self, dual: ScaledDual, point: DualPoint, z: Array) -> None:
+        layout = self.layout = dual.layout
+        raised = 1 + DAMPING * np.sqrt((z != 0).sum(-1, keepdims=True) / layout.entries)
+        damped = point.theta.copy()
+        damped[..., layout.diagonal_at] *= raised
+        inverses, log_dets = layout.inverses(damped)
+        inverses[log_dets == -np.inf] = 0
+        root = np.sqrt(dual.class_unit * raised).astype(z.dtype)
+        self.matrices = layout.unpack(inverses)
+        self.matrices *= root[..., None] * root[..., None, :]
 
-    def moved(self, move: Array | float) -> Array:
-        """Λ + Z + move. Its prox splits off the Λ that `move` leads to."""
-        a = self.x + move
-        a.ravel()[self.support] += self.values
-        return a
+    def times(self, q: Array) -> Array:
+        """The estimate, applied to q."""
+        return self.layout.sandwich(self.matrices, q)
+
+    def keep(self, blocks: Array) -> None:
+        """Go on with these blocks alone."""
+        self.layout = self.layout.of(len(blocks), self.layout.size)
+        self.matrices = self.matrices.take(blocks, 1)
 
 
-class Frame:
-    """A unit for each entry, such that the dual objective has curvature near 1 / caution along it.
+class _ClassFactors(NamedTuple):
+    """What `Factors` holds for one class."""
 
-    A point's `x`, `values` and `step` are in these units.
+    basis: Array
+    """The leading eigenvectors of W, as rows."""
+    scaled: Array
+    """The same, in the units of the dual."""
+    with_rest: Array
+    """The extra weight of a factor paired with a direction outside the basis."""
+    with_factors: Array
+    """The extra weight of a pair of factors."""
+    strong_pairs: Array
+    """Where the pairs of strong factors are in `with_factors`."""
+    with_strong: Array
+    """The weights of those pairs, which are coupled."""
+
+
+class Factors:
+    """A diagonal, and a correction along the 2√p leading eigenvectors of W, on one large block.
+
+    Two factors that lie in different clusters of features have no edges between them, so f overstates
+    their curvature many times. Among the strong factors it is therefore computed from the actual edges.
     """
 
-    def __init__(self, problem: Problem, diagonal: Array, dtype: Precision, caution: float) -> None:
-        self.diagonal, self.dtype, self.caution = diagonal.astype(float), dtype, caution
-        layout = problem.layout
-        own = np.sqrt(self.diagonal / np.sqrt(problem.weights)[..., None])
-        common = (own**4).mean(0) ** 0.25
-        # A diagonal entry stands once in its matrix, and the others twice.
-        self.share = np.where(layout.on_diagonal, dtype(0.5), dtype(1))
-        self.unit = layout.outer((common * caution**0.25).astype(dtype)) / np.sqrt(self.share)
-        self.to_w = 1 / (self.share * self.unit) / problem.weights.astype(dtype)
-        self.gain = layout.outer((common / own).astype(dtype))
-        self.covariance = problem.covariance.astype(dtype, copy=False)
-        self.class_starts = np.arange(0, self.gain.size, self.gain.shape[1])[:, None]
-        self.factors: Array | None = None
-        self.aim(problem)
+    def __init__(self, dual: ScaledDual, point: DualPoint, z: Array, previous: "Factors | None") -> None:
+        assert isinstance(dual.layout, LargeTriangles)
+        layout = self.layout = dual.layout
+        diagonal = layout.diagonal(point.theta)
+        roots = np.sqrt(CAUTION**0.5 * dual.class_unit / diagonal).astype(z.dtype)
+        self.diagonal_weights = layout.by_block(layout.outer(roots * roots))
+        at = z[:, 0].any(0).nonzero()[0]
+        edges, held = np.array([layout.rows[at], layout.columns[at]]), _held(z[:, 0].take(at, 1))
+        self.classes: list[_ClassFactors] = []
+        for k, root in enumerate(roots[:, 0]):
+            w = layout.lower(point.w[k] * layout.outer(np.sqrt(diagonal[k])))
+            if previous:
+                basis = previous.classes[k].basis.astype(z.dtype)
+            else:
+                shape = int(2 * layout.size**0.5), layout.size
+                basis = _subspace_step(w, np.random.default_rng(0).random(shape, z.dtype) - 0.5)[0]
+            basis, values = _subspace_step(w, basis)
+            own = held[k].nonzero()[0]
+            self.classes.append(_weighed(basis, 1 / values, root, edges[:, own], held[k, own]))
 
-    def aim(self, problem: Problem) -> None:
-        """Take up the problem's penalty."""
-        self.problem = problem
-        unit = self.unit.astype(float, copy=False)
-        lambdas = problem.lam1 * unit, problem.lam2 * unit**problem.penalty.degree
-        self.lam1, self.lam2 = (np.clip(lam * self.share, -1e18, 1e18).astype(self.dtype) for lam in lambdas)
+    def times(self, q: Array) -> Array:
+        """The estimate, applied to q."""
+        symm, symv, syr2k = (routine(name, q.dtype) for name in ("symm", "symv", "syr2k"))
+        result = q * self.diagonal_weights
+        for own, total, factors in zip(q, result, self.classes):
+            lower, scaled, strong = self.layout.lower(own), factors.scaled, factors.strong_pairs
+            along = symm(1.0, lower, scaled.T, lower=1).T
+            pairs = cross(along, scaled)
+            weighed = factors.with_factors * pairs
+            weighed.ravel()[strong] += symv(1.0, factors.with_strong, pairs.take(strong), lower=1)
+            along *= factors.with_rest
+            along += product(weighed, scaled)
+            total += self.layout.triangle(syr2k(1.0, scaled.T, along.T, 0.0, lower, lower=1, overwrite_c=1))
+        return result
 
-    def locate(self, z: Array, w: Array) -> Array:
-        """The iterate that a primal and a dual estimate add up to."""
-        return (z / self.unit + (w - self.covariance) / self.to_w).astype(self.dtype, copy=False)
-
-    def primal(self, point: Point) -> Array:
-        """The point's Z, in the problem's units."""
-        z = np.zeros_like(point.x)
-        z.ravel()[point.support] = point.values
-        z *= self.unit
-        return z
-
-    def _prox(self, a: Array) -> tuple[Array, Array, tuple[Array, Array, Array]]:
-        """The prox's support and values; and the prox with its lambdas on the entries where it was run."""
-        penalty = self.problem.penalty
-        live = penalty.live(a, self.lam1, self.lam2).nonzero()[0]
-        lam1, lam2 = self.lam1.take(live), self.lam2.take(live, -1)
-        z = penalty.prox(a.take(live, 1), lam1, lam2)
-        nonzero = (z != 0).ravel().nonzero()[0]
-        support = (live + self.class_starts).take(nonzero)
-        return support, z.take(nonzero), (z, lam1, lam2)
-
-    def evaluate(self, a: Array) -> Point | None:
-        """The point whose Λ is `a` less its prox; None if W is not positive definite. It uses `a` up."""
-        problem = self.problem
-        support, values, charged = self._prox(a)
-        x, subgradient = a, a.take(support) - values
-        x.ravel()[support] = subgradient
-        w = x * self.to_w
-        w += self.covariance
-        inverse = problem.layout.inverse(w)
-        if inverse is None:
-            return None
-        theta, log_dets = inverse
-        merit = -dot(log_dets, problem.weights) / 2
-        if problem.penalty.degree != 1:  # Otherwise the penalty's conjugate is zero at every subgradient.
-            merit += dot(subgradient, values) - float(problem.penalty.value(*charged).sum())
-        step = theta / self.unit
-        size = dot(step, step)
-        if not (abs(merit) < np.inf and size < np.inf):
-            return None
-        support, values, (z, _, lam2) = self._prox(x + step)
-        step.ravel()[support] -= values
-        give = problem.penalty.give(z, lam2)
-        return Point(x, w, theta, merit, support, values, give, step, (dot(step, step) / size) ** 0.5)
-
-    def exact_pair(self, point: Point) -> tuple[Array, Array]:
-        """Z and W after one more gradient step, in double precision."""
-        unit = self.unit.astype(float, copy=False)
-        return self.problem.split(point.moved(point.step) * unit, unit * unit * self.share)
-
-    def is_stale(self, point: Point) -> bool:
-        """Whether the estimate has left the scale that this frame was fitted to."""
-        drift = self.problem.layout.diagonal(point.theta) / self.diagonal
-        return drift.max() > 2 or drift.min() < 0.5
-
-    def deflate(self, point: Point) -> None:
-        """Find the strong factors of W: the dual objective is nearly flat along them."""
-        layout = self.problem.layout
-        scaled = point.w * layout.outer(np.sqrt(self.diagonal).astype(self.dtype))
-        multiply = layout.operator(scaled)
-        factors, passes = self.factors, 1
-        if factors is None:
-            factors, passes = _heaviest_rows(layout, scaled, int(2 * layout.size**0.5)), 2
-        for _ in range(passes):
-            images = multiply(factors).astype(float)
-            squares, rotation = layout.eigh(layout.gram(images, images))
-            values = np.sqrt(np.maximum(squares, 1e-12 * squares[..., -1:]))[..., None]
-            factors = layout.combine(rotation / values, images).astype(self.dtype)
-        # Pinning Λ on the support leaks some curvature into every direction.
-        pinned = point.support.size if point.give is None else float(point.give.sum())
-        curvature = 1 / values + max(0.03, 0.55 * (pinned / point.x.size) ** 0.5)
-        self.factors = factors
-        self.boost = (curvature.max(-2, keepdims=True) / curvature - 1).astype(self.dtype)
-
-    def precondition(self, q: Array, point: Point, scale: float) -> Array:
-        """An estimate of the inverse Jacobian times q."""
-        pinned = point.support if point.give is None else point.support[point.give > 0.3]
-        free = q * self.gain
-        free.ravel()[pinned] = 0
-        if self.factors is not None:
-            # N Q N, where N = I + Uᵀ diag(boost) U lifts the flat directions.
-            layout = self.problem.layout
-            along = self.boost * layout.operator(free)(self.factors)
-            both = layout.gram(along, self.factors) * (self.boost.swapaxes(-1, -2) / 2)
-            free += layout.symmetrised(self.factors, along + layout.combine(both, self.factors))
-        free *= self.gain
-        free *= scale
-        free.ravel()[pinned] = q.take(pinned)
-        return free
+    def keep(self, blocks: Array) -> None:
+        """A large block is never in a stack with others."""
 
 
-def _heaviest_rows(layout: Triangles, packed: Array, count: int) -> Array:
-    """Unit vectors on the rows of largest norm: a start that, unlike a random one, ignores feature order."""
-    ones = np.ones((len(packed), layout.count, 1, layout.size), packed.dtype)
-    rows = np.argsort(-layout.operator(packed * packed)(ones)[..., 0, :], axis=-1)[..., :count]
-    return (rows[..., None] == np.arange(layout.size)).astype(packed.dtype)
+Preconditioner = Kronecker | Factors
+
+
+def preconditioner_at(
+    dual: ScaledDual, point: DualPoint, z: Array, last: Preconditioner | None
+) -> Preconditioner:
+    """The estimate that suits the blocks' size."""
+    if dual.layout.size <= LARGEST_KRONECKER:
+        return Kronecker(dual, point, z)
+    return Factors(dual, point, z, last if isinstance(last, Factors) else None)
+
+
+def _held(z: Array) -> Array:
+    """How firmly each entry of Λ is held. Classes that share a value can still trade their parts of it."""
+    sharing = np.zeros_like(z)
+    for values in z:
+        sharing += z == values
+    return (z != 0) / (sharing * sharing)
+
+
+def _subspace_step(lower: Array, basis: Array) -> tuple[Array, Array]:
+    """One step of subspace iteration: orthonormal rows and their eigenvalues, largest first."""
+    images = routine("symm", lower.dtype)(1.0, lower, basis.T, lower=1).T.astype(float)
+    squares, rotation, _ = routine("syevd", images.dtype)(cross(images, images))
+    values = np.sqrt(np.maximum(squares[::-1], 1e-12 * squares[-1]))
+    return product(rotation.T[::-1] / values[:, None], images).astype(lower.dtype), values
+
+
+def _weighed(basis: Array, theta: Array, root: Array, edges: Array, held: Array) -> _ClassFactors:
+    """The inverse curvatures of one class, relative to that of two directions outside the basis."""
+    rank, size = basis.shape
+    share = float(held.sum()) / (size * (size + 1) / 2)
+    rest = max((size - theta.sum()) / (size - rank), 1)  # The eigenvalues of Θ add up to its size.
+    unit = rest * rest + share
+    with_rest, with_factors = unit / (theta * rest + share), unit / (theta[:, None] * theta + share)
+
+    strong = min(max(int((theta < STRONG).sum()), 1), MOST_STRONG)
+    i, j = np.nonzero(~np.tri(strong, k=-1, dtype=bool))
+    first, second = basis[:strong].take(edges[0], 1) * np.sqrt(held), basis[:strong].take(edges[1], 1)
+    on_edges, norm = first[i] * second[j] + first[j] * second[i], np.where(i == j, 0.5, 0.5**0.5)
+    norms = norm * norm[:, None]
+    curvature = routine("syrk", basis.dtype)(2 * CAUTION, on_edges.T, trans=1, lower=1) * norms
+    # Edges come and go, so no direction is taken to be wholly free of them.
+    np.einsum("ii->i", curvature)[:] += theta[i] * theta[j] + share / 100
+    factor = routine("potrf", curvature.dtype)(curvature, lower=1)[0]
+    with_strong = routine("potri", factor.dtype)(factor, lower=1)[0] * (2 * unit * norms)
+    with_factors[:strong, :strong] = 0
+
+    extra = (with_rest - 1)[:, None] * root**2, (with_factors - with_rest - with_rest[:, None] + 1) / 2
+    weights = (np.asarray(each, basis.dtype) for each in extra)
+    return _ClassFactors(
+        basis, basis * root, *weights, i * rank + j, np.asfortranarray(with_strong, basis.dtype)
+    )

@@ -14,6 +14,12 @@ from ..penalties.base import Penalty
 
 Tick = Callable[[], object]
 
+FEW_ENTRIES = 3000
+"""On fewer entries than this, the time goes on the calls to NumPy and not on the arithmetic."""
+
+DENSE_SHARE = 0.25
+"""Above this share of entries, picking them out costs more than a prox of all. More classes cost more."""
+
 NEGLIGIBLE_PART = 1e-3
 """A feature is not blamed for a divergence in which its part is this much smaller than the largest."""
 
@@ -30,40 +36,71 @@ class Problem:
     penalty: Penalty
     lam1: Array
     lam2: Array
+    """(entries,), or (K, entries)"""
     units: Array
-    """(count, size): Θ_ab here, times units_a · units_b, is in the user's units. Zero for padding."""
+    """(count, size) or (K, count, size): Θ_ab here, times units_a · units_b, is in the user's units.
+
+    It is zero for padding.
+    """
+
+    def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
+        """The penalty's prox, computed only where it may be nonzero if that saves time."""
+        if a.size > FEW_ENTRIES:
+            at = self.penalty.may_be_nonzero(a, lam1, lam2).nonzero()[0]
+            if len(at) < (DENSE_SHARE if len(a) <= 2 else 3 * DENSE_SHARE) * len(lam1):
+                z = np.zeros_like(a)
+                for row, values in zip(z, self.penalty.prox(a.take(at, 1), lam1.take(at), lam2.take(at, -1))):
+                    row[at] = values
+                return z
+        return self.penalty.prox(a, lam1, lam2)
 
     def split(self, a: Array, step: Array | float) -> tuple[Array, Array]:
         """Z, the prox of `a`, and the dual matrices W that it pairs with."""
-        lam1, lam2 = step * self.lam1, step * self.lam2
-        live = np.flatnonzero(self.penalty.live(a, lam1, lam2))
-        z = np.zeros_like(a)
-        z[:, live] = self.penalty.prox(a.take(live, 1), lam1.take(live), lam2.take(live, -1))
+        z = self.prox(a, step * self.lam1, step * self.lam2)
         return z, self.covariance + (a - z) / step / self.weights
 
+    def start(self, warm: Array | None) -> tuple[Array, Array]:
+        """Matrices to start from, and their inverses: `warm` where it is positive definite, or a diagonal."""
+        layout = self.layout
+        variances = layout.diagonal(self.covariance) + layout.diagonal(self.lam1) / self.weights[..., None]
+        variances[variances <= 0] = 1
+        z, w = np.zeros((2, len(variances), layout.count, layout.entries))
+        z[..., layout.diagonal_at], w[..., layout.diagonal_at] = 1 / variances, variances
+        if warm is not None:
+            inverses, log_dets = layout.inverses(layout.by_block(warm))
+            is_warm = log_dets.min(0) > -np.inf
+            z[:, is_warm], w[:, is_warm] = layout.by_block(warm)[:, is_warm], inverses[:, is_warm]
+        return z.reshape(len(z), -1), w.reshape(len(z), -1)
+
     def guesses(self, warm: Array | None) -> Iterator[tuple[Array, Array]]:
-        """Positive definite matrices to start from, with their inverses: `warm`, and then a diagonal."""
-        if warm is not None and (inverse := self.layout.inverse(warm)):
-            yield warm, inverse[0]
-        on_diagonal = self.layout.on_diagonal
-        variances = self.covariance[:, on_diagonal] + self.lam1[on_diagonal] / self.weights
-        z, w = np.zeros_like(self.covariance), np.zeros_like(self.covariance)
-        w[:, on_diagonal] = np.where(variances > 0, variances, 1)
-        z[:, on_diagonal] = 1 / w[:, on_diagonal]
-        yield z, w
+        yield self.start(warm)
 
     def convexified(self, z: Array | None) -> "Problem":
         """The problem with the penalty's convex majorant at z."""
         penalty, lam1, lam2 = self.penalty.majorant(z, self.lam1, self.lam2)
         return replace(self, penalty=penalty, lam1=lam1, lam2=lam2)
 
+    def blocks(self, chosen: Array) -> "Problem":
+        """The blocks at these ascending positions, on their own."""
+        if len(chosen) == self.layout.count:
+            return self
+        covariance, lam1, lam2 = (
+            self.layout.take(x, chosen) for x in (self.covariance, self.lam1, self.lam2)
+        )
+        layout = Triangles.of(len(chosen), self.layout.size)
+        return Problem(
+            layout, covariance, self.weights, self.penalty, lam1, lam2, self.units.take(chosen, -2)
+        )
+
     def block(self, at: int) -> "Problem":
         """One block on its own."""
-        covariance, lam1, lam2 = (
-            self.layout.by_block(packed)[..., at, :] for packed in (self.covariance, self.lam1, self.lam2)
-        )
-        layout = Triangles.of(1, self.layout.size)
-        return Problem(layout, covariance, self.weights, self.penalty, lam1, lam2, self.units[at : at + 1])
+        return self.blocks(np.array([at]))
+
+    @property
+    def relative_units(self) -> Array:
+        """The units as (K or 1, count, size), divided by each block's largest so that no square overflows."""
+        units = self.units.reshape(-1, *self.units.shape[-2:])
+        return units / units.max((0, 2), keepdims=True)
 
     def falls_along(self, z: Array) -> bool:
         """Whether the objective falls without limit along the multiples of z."""
@@ -74,7 +111,7 @@ class Problem:
     def certificate_after(self, z: Array, certificate: Array, changed: Array) -> Array:
         """The certificates of `changed`, such as a truncated z, from z's own: the triangle inequality."""
         layout = self.layout
-        scale = layout.outer(self.units / self.units.max(1, keepdims=True)) * np.sqrt(2 - layout.on_diagonal)
+        scale = layout.outer(self.relative_units) * np.sqrt(2 - layout.on_diagonal)
         size, change, new_size = (
             np.sqrt(layout.by_block(np.square(packed * scale).sum(0)).sum(-1))
             for packed in (z, z - changed, changed)
@@ -84,36 +121,43 @@ class Problem:
 
     def features_at_fault(self, z: Array, block: int) -> Array:
         """Positions in a block with no minimiser, by their part in the direction z, largest first."""
-        part = self.layout.diagonal(z)[:, block].max(0) * (self.units[block] > 0)
+        real = self.relative_units[:, block].any(0)
+        part = np.where(real, self.layout.diagonal(z)[:, block].max(0), -1)
         order = np.argsort(-part, kind="stable")
-        return order[(part[order] >= NEGLIGIBLE_PART * part.max()) & (self.units[block, order] > 0)]
+        return order[part[order] >= NEGLIGIBLE_PART * part.max()]
 
     def certificate(self, z: Array, w: Array) -> Array:
-        """For each block, a bound on ‖Z - optimum‖ / ‖Z‖ in the user's units, given a pair from `split`.
-
-        Near the optimum the duality gap is ½ Σ_k w_k tr((W_k Z_k - I)²), and it bounds the error
-        measured in Z's own metric. Z's largest eigenvalue turns that into a Frobenius error.
-        """
+        """For each block, a bound on ‖Z - optimum‖ / ‖Z‖ in the user's units, given a pair from `split`."""
         layout = self.layout
         gap, largest, squares = np.zeros((3, layout.count))
-        scale = self.units / self.units.max(1, keepdims=True)
-        for k, weight in enumerate(self.weights[:, 0] / self.weights.min()):
-            dense = layout.unpack(z[k : k + 1])
-            misfit = layout.times(dense, w[k : k + 1])[0]
-            np.einsum("bii->bi", misfit)[:] -= 1
-            gap += weight * np.einsum("bij,bji->b", misfit, misfit)
-            sizes = np.abs(dense[0], out=misfit)
-            sizes *= scale[:, :, None]
-            sizes *= scale[:, None, :]
-            squares += np.einsum("bij,bij->b", sizes, sizes)
+        scales, weights = self.relative_units, self.weights / self.weights.min()
+        # Large classes are taken one at a time, to save memory.
+        for k in [slice(None)] if z.size < 100 * FEW_ENTRIES else [slice(k, k + 1) for k in range(len(z))]:
+            dense = layout.unpack(z[k])
+            misfit = layout.times(dense, layout.unpack(w[k]))
+            misfit.reshape(-1, layout.size**2)[:, :: layout.size + 1] -= 1
+            gap += weights[k, 0] @ np.einsum("kbij,kbji->kb", misfit, misfit)
+            scale = scales if len(scales) == 1 else scales[k]
+            sizes = np.abs(dense, out=dense)
+            sizes *= scale[..., None]
+            sizes *= scale[..., None, :]
+            squares += np.einsum("kbij,kbij->b", sizes, sizes)
             # Collatz-Wielandt: no eigenvalue exceeds max_a (|Z|v)_a / v_a, for any positive v.
-            v = sizes.sum(-1) + 1e-150
-            largest = np.maximum(largest, (np.einsum("bij,bj->bi", sizes, v) / v).max(-1))
-        distance = np.sqrt(np.abs(gap))
-        valid = (distance < 1) & np.isfinite(layout.log_det(z)).all(0)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            bound = distance / (1 - distance) * np.minimum(1, largest / np.sqrt(squares))
-        return np.where(valid, bound, np.inf)
+            v = np.einsum("kbij->kbi", sizes) + 1e-150
+            largest = np.maximum(largest, (np.einsum("kbij,kbj->kbi", sizes, v) / v).max((0, 2)))
+        return np.where(layout.log_det(z).min(0) > -np.inf, error_bound(gap, largest, squares), np.inf)
+
+
+def error_bound(gap: Array, largest: Array, squares: Array) -> Array:
+    """The relative Frobenius error of a positive definite Z, at most.
+
+    `gap` is d² = Σ_k (w_k / min w) tr((W_k Z_k - I)²). For d < 1 the error in Z's own metric is at most
+    d / (1 - d). `largest` bounds Z's eigenvalues, and `squares` is ‖Z‖².
+    """
+    distance = np.sqrt(np.abs(gap))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        bound = distance / (1 - distance) * np.minimum(1, largest / np.sqrt(squares))
+    return np.where(distance < 1, bound, np.inf)
 
 
 class Stop(StrEnum):
@@ -158,6 +202,19 @@ class Solution(NamedTuple):
         for method, counts in self.iterations.items():
             iterations[method] = iterations.get(method, 0) + counts
         return self._replace(iters=int(np.max(sum(iterations.values()))), iterations=iterations)
+
+    def updated(self, blocks: Array, later: "Solution") -> "Solution":
+        """This solution after later work on the blocks at these ascending positions. It uses its arrays up."""
+        count = len(self.certificate)
+        if len(blocks) == count:
+            return later.after(self)
+        for whole, part in ((self.z, later.z), (self.w, later.w)):
+            whole.reshape(len(whole), count, -1)[:, blocks] = part.reshape(len(part), len(blocks), -1)
+        self.certificate[blocks] = later.certificate
+        stop = np.array(self.stop, object)
+        stop[blocks] = later.stop
+        spread = {name: np.bincount(blocks, its, count).astype(int) for name, its in later.iterations.items()}
+        return self._replace(iterations=spread, stop=tuple(stop)).after(self)
 
     def judged(self, target: float) -> "Solution":
         """This solution, with each block whose certificate meets `target` marked as converged."""

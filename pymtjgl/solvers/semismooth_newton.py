@@ -12,7 +12,7 @@ import scipy
 from .._base.arrays import Array
 from .._base.errors import NoMinimiserError
 from .._base.linalg import dot
-from .problem import Problem, Solution
+from .problem import Problem, Solution, Stop
 
 DIRECT_UNKNOWNS = 4000
 """Larger Newton systems are solved by conjugate gradients."""
@@ -21,12 +21,26 @@ MOST_INFLATION = 1e8
 """Newton's system has about the square of θ_aa · W_aa as its condition number."""
 
 
+def semismooth_newton(
+    problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Callable[[], object]
+) -> Solution:
+    try:
+        z, w, certificate, iters, *_ = newton(problem, warm, target, maxiter, tick)
+    except NoMinimiserError:
+        z = np.zeros_like(problem.covariance) + problem.layout.on_diagonal
+        return Solution.of("semismooth Newton", z, z, np.full(1, np.inf), 1, Stop.NO_MINIMISER)
+    return Solution.of(
+        "semismooth Newton", z, w, certificate, iters, Stop.MAXITER if iters >= maxiter else Stop.ROUNDING
+    )
+
+
 def newton(
     problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Callable[[], object]
 ) -> Solution:
     """Solve one block."""
     layout = problem.layout
-    centre, w = next(problem.guesses(warm))
+    centre, w = problem.start(warm)
+    first = centre
     diagonal, x = layout.diagonal(centre), problem.weights * (w - problem.covariance)
     best = Solution(centre, w, np.full(1, np.inf), 0)
     boldness, iters, idle_rounds = 1.0, 0, 0
@@ -48,7 +62,7 @@ def newton(
             boldness *= _growth(steps)
             if inflation.max() > 1e13 or problem.falls_along(centre):
                 raise NoMinimiserError
-        elif centre is warm and boldness < 0.03:  # The start itself is at fault.
+        elif centre is first and warm is not None and boldness < 0.03:  # The start itself is at fault.
             cold = newton(problem, None, target, maxiter - iters, tick)
             return cold._replace(iters=iters + cold.iters)
         elif inflation.max() > MOST_INFLATION and best.certificate[0] == np.inf:
@@ -136,10 +150,10 @@ class _ProximalStep:
         """The Λ with Θ Λ Θ / w + length · J Λ = Θ - Z, through one unknown per free value of Z."""
         layout, (at, u) = self.problem.layout, self._movable()
         scaled = self.w * np.sqrt(self.problem.weights)
-        dense, multiply, share = layout.unpack(scaled), layout.operator(scaled), self.share[at]
+        dense, share = layout.unpack(scaled), self.share[at]
 
         def sandwich(packed: Array) -> Array:
-            return layout.pack(multiply(layout.operator(packed)(dense)))
+            return layout.sandwich(dense, packed)
 
         def spread(y: Array) -> Array:
             return np.array([np.bincount(at, own * y / share, self.a.shape[1]) for own in u])

@@ -1,0 +1,147 @@
+"""The dual problem, in units in which its curvature is near 1 along every entry.
+
+    minimise over Λ   -Σ_k w_k log det(S_k + Λ_k / w_k)  +  P*(Λ)
+
+P* is the conjugate of the penalty. The first term has the gradient -Θ, with Θ_k = (S_k + Λ_k / w_k)⁻¹.
+By Moreau's identity, a proximal gradient step takes Λ to Λ + Θ - Z, where Z = prox_P(Λ + Θ): it needs
+only the prox of the penalty itself. For the lasso this is the dual of Banerjee, El Ghaoui and
+d'Aspremont (2008), and the step is that of Dalal and Rajaratnam's G-AMA (2017).
+
+Arrays are split by block: (K, count, entries of one triangle).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base.arrays import Array, Precision
+from .._base.blas import dot
+from .problem import Problem
+
+GRADIENT_STEP = 1.4
+"""The curvature along an entry, in these units. Steps are stable below 2, and quickest not far below."""
+
+LARGEST_LAMBDA = 1e18
+"""Stands for an infinite lambda. Its square is still finite in single precision."""
+
+
+class DualPoint(NamedTuple):
+    """A Λ in the domain of P*, and what follows from it."""
+
+    subgradient: Array
+    """Λ"""
+    w: Array
+    """S + Λ / weights, in the problem's units."""
+    theta: Array
+    """The inverse of W, in the problem's units."""
+    objective: Array
+    """For each block; infinite if W is not positive definite."""
+
+    def put(self, blocks: Array, other: "DualPoint") -> None:
+        """Overwrite the chosen blocks with those of another point."""
+        self.objective[blocks] = other.objective[blocks]
+        for mine, theirs in zip(self[:3], other):
+            mine[:, blocks] = theirs[:, blocks]
+
+    def take(self, blocks: Array) -> "DualPoint":
+        """The chosen blocks alone."""
+        subgradient, w, theta = (array.take(blocks, 1) for array in self[:3])
+        return DualPoint(subgradient, w, theta, self.objective[blocks])
+
+
+class GradientStep(NamedTuple):
+    """The proximal gradient step from a point."""
+
+    z: Array
+    """The prox of Λ + Θ."""
+    change: Array
+    """Θ - Z, the step in Λ, which is zero at the optimum."""
+    residual: Array
+    """‖Θ - Z‖ / ‖Θ‖ for each block."""
+
+    def take(self, blocks: Array) -> "GradientStep":
+        """The chosen blocks alone."""
+        return GradientStep(self.z.take(blocks, 1), self.change.take(blocks, 1), self.residual[blocks])
+
+
+def block_dots(a: Array, b: Array) -> Array:
+    """The inner product on each block."""
+    if a.shape[1] == 1:
+        return np.array([dot(a, b)])
+    return np.einsum("kbe,kbe->b", a, b).astype(float)
+
+
+class ScaledDual:
+    """A problem's dual, with Z_ab measured in a unit near √(θ_aa θ_bb), and Λ_ab in its reciprocal.
+
+    The prox couples the classes, so they share the unit.
+    """
+
+    def __init__(self, problem: Problem, diagonal: Array, dtype: Precision) -> None:
+        self.problem, self.diagonal, self.dtype = problem, diagonal, dtype
+        layout = self.layout = problem.layout
+        curvature = np.square(diagonal, dtype=float) / problem.weights[..., None]
+        root = (curvature.sum(0) / (len(curvature) * GRADIENT_STEP)) ** 0.25
+        self.class_unit = root * root * np.sqrt(problem.weights)[..., None]
+        """(K, count, size): a class's Hessian is M ⊗ M, where M_ab = θ_ab / √(class_unit_a · class_unit_b)."""
+        unit = layout.by_block(layout.outer(root.astype(dtype)))
+        # A diagonal entry stands once in its matrix, and the others twice.
+        share = np.ones(layout.entries, dtype)
+        share[layout.diagonal_at] = 0.5
+        self.unit = unit / np.sqrt(share)
+        self.dual_unit = self.unit * share
+        self.to_w = 1 / (self.dual_unit * problem.weights[..., None].astype(dtype))
+        self.covariance = layout.by_block(problem.covariance).astype(dtype, copy=False)
+        self._rounding = 20 * float(np.finfo(dtype).eps)
+        lam1 = lam2 = self.dual_unit.ravel()
+        if problem.penalty.degree != 1:
+            lam2 = lam2 * self.unit.ravel().astype(float) ** (problem.penalty.degree - 1)
+        self.lam1 = np.minimum(problem.lam1 * lam1, LARGEST_LAMBDA).astype(dtype)
+        self.lam2 = np.maximum(np.minimum(problem.lam2 * lam2, LARGEST_LAMBDA), -LARGEST_LAMBDA).astype(dtype)
+
+    def prox(self, a: Array) -> Array:
+        """The penalty's prox, in these units."""
+        return self.problem.prox(a.reshape(len(a), -1), self.lam1, self.lam2).reshape(a.shape)
+
+    def combined(self, z: Array, w: Array) -> Array:
+        """Λ + Z for a primal and a dual estimate in the problem's units."""
+        z, w = self.layout.by_block(z), self.layout.by_block(w)
+        return (z / self.unit + (w - self.covariance) / self.to_w).astype(self.dtype, copy=False)
+
+    def evaluate(self, a: Array) -> DualPoint:
+        """The point whose Λ is `a` less its prox, which for a norm is the projection of `a`. It uses `a` up."""
+        z = self.prox(a)
+        a -= z
+        return self._point(a, z)
+
+    def along_arc(self, point: DualPoint, move: Array, length: Array) -> DualPoint:
+        """The point at prox_{t P*}(Λ + t · move), with each block's t. It uses `move` up."""
+        if length.min() == 1:
+            move += point.subgradient
+            return self.evaluate(move)
+        t = np.repeat(length.astype(self.dtype), self.layout.entries)
+        a = point.subgradient.reshape(len(move), -1) / t + move.reshape(len(move), -1)
+        z = self.problem.prox(a, self.lam1 / t, self.lam2 / t)
+        return self._point(((a - z) * t).reshape(move.shape), z.reshape(move.shape))
+
+    def _point(self, a: Array, z: Array) -> DualPoint:
+        problem = self.problem
+        w = a * self.to_w
+        w += self.covariance
+        theta, log_dets = self.layout.inverses(w)
+        objective = problem.weights[:, 0] @ log_dets / -2
+        if problem.penalty.degree != 1:  # The conjugate of a norm is zero at every subgradient.
+            charges = problem.penalty.value(z.reshape(len(z), -1), self.lam1, self.lam2)
+            objective += block_dots(a, z) - self.layout.by_block(charges).sum(-1)
+        return DualPoint(a, w, theta, objective)
+
+    def noise(self, objective: Array) -> Array:
+        """How far rounding can move each block's objective."""
+        return self._rounding * (len(self.diagonal) * self.layout.size + abs(objective))
+
+    def gradient_step(self, point: DualPoint) -> GradientStep:
+        """The proximal gradient step from a point."""
+        change = point.theta / self.unit
+        size, z = block_dots(change, change), self.prox(point.subgradient + change)
+        change -= z
+        return GradientStep(z, change, np.sqrt(block_dots(change, change) / size))

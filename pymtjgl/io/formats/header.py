@@ -124,7 +124,10 @@ def headed(body: pd.DataFrame, names: list[str], longer: bool = False) -> pd.Dat
         names = ["", *names]  # R's write.table leaves out the header of the row names.
     header = np.array(names + [""] * (body.shape[1] - len(names)), object)
     used = used | (header != "")
-    return (body if used.all() else body.loc[:, used]).set_axis(pd.Index(header[used], dtype=object), axis=1)
+    # As a rule only the last columns are unused, and a slice copies no cells.
+    cells = body.iloc[:, : used.sum()] if used[: used.sum()].all() else body.loc[:, used]
+    cells.columns = pd.Index(header[used], dtype=object)
+    return cells
 
 
 def _is_note(cell: str, body: pd.DataFrame, column: int) -> bool:

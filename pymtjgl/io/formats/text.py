@@ -183,7 +183,8 @@ def _checked_size(
             chunk += _rest_of_line(file)
             if "\0" in chunk:
                 raise InputError("it holds NUL characters: set `encoding` (utf-16), or save it again")
-            rows, characters = rows + sum(map(bool, chunk.strip("\n").split("\n"))), characters + len(chunk)
+            rows += sum(map(bool, chunk.strip("\n").split("\n")))
+            characters += len(chunk)
             check_size(max(rows - above, 0), width)
             if characters > MOST_CHARACTERS:
                 raise TooLargeError(f"it holds over {MOST_CHARACTERS:,} characters, which is the limit")

@@ -6,6 +6,7 @@ from itertools import tee
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from .._base.arrays import Array
@@ -73,7 +74,9 @@ class Estimator(ABC):
         """Σ [(x - mean)ᵀ Θ_k (x - mean) - log det Θ_k] over the rows left out, about the training mean."""
         total = 0.0
         for k, theta in enumerate(self.precisions(result)):
-            shift = np.nanmean(held_out.values[k], axis=0) - np.nanmean(training.values[k], axis=0)
+            first, second = (pd.DataFrame(part.values[k]).mean().to_numpy() for part in (held_out, training))
+            # A correlation has no units for a shift to be in, and a feature may have no values here.
+            shift = np.nan_to_num(first - second) * (training.correlation is None)
             log_det = _trace(theta, training, k) - result.loss[k]
             total += held_out.sizes[k] * (_trace(theta, held_out, k) + shift @ (theta @ shift) - log_det)
         return float(total)

@@ -5,10 +5,12 @@ long as the score allows. The points around the best one are then filled in.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from ..inputs.classes import Classes
+from ..penalties.base import Penalty
 from .evidence import Evidence
 from .grid import can_empty, emptying, pull_of_lambda2
 from .heterogeneity import classes_differ
@@ -37,14 +39,24 @@ CLOSE = 0.05
 """The best point's neighbours are brought to within this share of its edges."""
 
 
-def similarities(joint: Joint, evidence: Evidence) -> list[float]:
+def model_options(classes: Classes, penalty: Penalty, solver: str | None) -> dict[str, Any]:
+    """The options of the recommended model.
+
+    Fused classes pool their samples, so each counts by its size. Otherwise a class's threshold is λ1 over
+    its weight, and should follow the standard error of its correlations.
+    """
+    weights = classes.sizes ** (1.0 if penalty.fuses else 0.5)
+    return {"standardize": True, "adaptive": solver != "admm", "weights": weights / weights.mean()}
+
+
+def _similarities(joint: Joint, classes: Classes, differ: bool) -> list[float]:
     """The values of ω2, from the closest tie down."""
-    settings, classes = joint.settings, evidence.classes
+    settings = joint.settings
     if len(classes.names) == 1:
         return [0.0]
     ratios: Sequence[float] = EMPTYING_RATIOS if can_empty(settings) else OTHER_RATIOS
     if settings.penalty.fuses:
-        ratios = (LOOSENED if classes_differ(evidence) else TIED, *FUSING_RATIOS)
+        ratios = (LOOSENED if differ else TIED, *FUSING_RATIOS)
     if not isinstance(joint.prior, float):
         # A prior acts on λ1, so λ1 has to carry a good part of the penalty.
         ratios = tuple(ratio for ratio in ratios if ratio <= 3)
@@ -53,16 +65,22 @@ def similarities(joint: Joint, evidence: Evidence) -> list[float]:
 
 
 def search_recommended(
-    search: Search, joint: Joint, classes: Classes, values: Sequence[float], *, every: bool
+    search: Search, joint: Joint, evidence: Evidence, given: Sequence[float] | None
 ) -> None:
-    """Walk a path at each of these similarities in turn: at `every` one, or until one is no better."""
-    name, best = search.job.criterion.name, None
-    for omega2 in values:
+    """Walk a path at each `given` similarity, or else at ever looser ones until one is no better."""
+    classes, name, best = search.job.classes, search.job.criterion.name, None
+    differ = len(classes.names) > 1 and classes_differ(evidence)
+    for omega2 in given or _similarities(joint, classes, differ):
         top = emptying(joint, classes, {"omega1": 1.0, "omega2": omega2}) or 1.0
-        search.walk([Path("omega1", (top,), {"omega2": omega2}, STEP)], rival=None if every else best)
+        search.walk([Path("omega1", (top,), {"omega2": omega2}, STEP)], rival=None if given else best)
         best, before = search.best(), best
-        if before and not every and best[name] > before[name] - LEAST_GAIN:
+        if before and not given and best[name] > before[name] - LEAST_GAIN:
             break
+    if len(classes.names) > 1 and not differ:
+        search.notes.append(
+            "No pair's correlation differs clearly between the classes, so differences between their "
+            "networks may be noise. permutation_test looks more closely."
+        )
 
 
 def refine(search: Search) -> None:

@@ -32,8 +32,8 @@ more, a coefficient is charged the logarithm of the ratio, as in BIC, so that fa
 LEAST_CHARGE = -1.0
 """The charge for a coefficient falls no lower with few samples, since noise would then pay for itself."""
 
-LEAST_MEAN_COST = 3.0
-"""The least that the average coefficient pays in all, which matters only in a dense graph."""
+LEAST_FOR_FAVOURED = 2.0
+"""The least that naming one more of the pairs that a prior favours may cost."""
 
 FIRST_EDGE = 4.0
 """What a network pays for having any edge, so that pure noise seldom has one."""
@@ -68,11 +68,9 @@ class RefitScore(Criterion):
         if self.favoured is not None:
             known, found = len(self.favoured), np.isin(network.pair_keys, self.favoured).sum()
         cost = FIRST_EDGE * (pairs > 0) + naming(pairs, network.altered.sum()) + _patterns(network)
-        # Past half of the pairs the binomial term would fall, and so reward a complete graph.
-        for total, chosen in [(self.possible - known, pairs - found), (known, found)]:
-            cost += naming(total, min(chosen, total / 2))
-        cost += free * max(np.log(self.evidence.sizes.sum() / NEUTRAL_SAMPLES), LEAST_CHARGE)
-        return float(max(cost, LEAST_MEAN_COST * free))
+        cost += naming_edges(self.possible - known, pairs - found)
+        cost += naming_edges(known, found, LEAST_FOR_FAVOURED)
+        return float(cost + free * max(np.log(self.evidence.sizes.sum() / NEUTRAL_SAMPLES), LEAST_CHARGE))
 
     def is_past(self, rows: Sequence[Row], classes: Classes) -> bool:
         """Whether the score has gone flat, or is clearly worse at a fifth more edges than the best has."""
@@ -93,6 +91,15 @@ def naming(total: Any, chosen: Any) -> Any:
     """2 log C(total, chosen), the cost of naming that many among so many."""
     gammaln = scipy.special.gammaln
     return 2 * (gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1))
+
+
+def naming_edges(total: float, chosen: float, least: float = np.log(NEUTRAL_SAMPLES)) -> float:
+    """As `naming`, but one more edge never costs under `least`. By default it then pays what BIC asks.
+
+    The binomial term alone flattens as a graph grows dense, and would let noise fill it.
+    """
+    sparse = min(chosen, total / (1 + np.exp(least / 2)))
+    return float(naming(total, sparse) + least * (chosen - sparse))
 
 
 def _patterns(network: Network) -> float:

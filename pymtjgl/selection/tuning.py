@@ -10,6 +10,7 @@ from .._base.progress import progress
 from ..core.fit import check_diagonal
 from ..inputs.classes import Classes, as_classes
 from ..inputs.settings import checked_settings
+from ..penalties import choose_penalty
 from ..results.tuning import Tuning
 from . import refit_score
 from .criteria import NAMES, checked_criterion
@@ -18,7 +19,7 @@ from .grid import Axes, checked_axes, search_grid
 from .joint import Joint
 from .path import Path
 from .prior import checked_prior
-from .recommended import STEP, refine, search_recommended, similarities
+from .recommended import STEP, model_options, refine, search_recommended
 from .search import Search
 
 
@@ -99,12 +100,7 @@ def tune(
         name == "omega2" or (name, values) == ("lambda2", (0,)) for name, values in given.items()
     )
     if recommended:
-        weights = classes.sizes / classes.sizes.mean()
-        options = {
-            "standardize": True,
-            "adaptive": options.get("solver") != "admm",
-            "weights": weights,
-        } | options
+        options = model_options(classes, choose_penalty(penalty, expo), options.get("solver")) | options
     settings = checked_settings(classes, 0, 0, penalty=penalty, expo=expo, **options)
     known = checked_prior(prior, classes.features)
     rule = checked_criterion(
@@ -129,8 +125,7 @@ def tune(
     search = new_search(rule)
     with progress("Tuning"):
         if recommended and isinstance(rule, refit_score.RefitScore):
-            values = next(iter(given.values()), None) or similarities(joint, rule.evidence)
-            search_recommended(search, joint, classes, values, every=bool(given))
+            search_recommended(search, joint, rule.evidence, next(iter(given.values()), None))
         else:
             search_grid(search, joint, classes, given)
         if wanted is not None:

@@ -1,108 +1,190 @@
-"""Is an edge stable, and is a difference between classes real?"""
+"""Is a difference between the classes' networks real?"""
 
-from dataclasses import replace
-from typing import Any
+from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
-import scipy
+import pandas as pd
 
+from .._base.archive import stored
 from .._base.arrays import Array
 from .._base.checks import check_count
-from .._base.errors import InputError
+from .._base.errors import InputError, NoMinimiserError, listing
 from .._base.parallel import Folder, parallel_map
-from ..inputs import resampling
 from ..inputs.classes import Classes, as_classes
-from ..inputs.settings import Settings, checked_settings
+from ..inputs.resampling import generator, resampler
+from ..inputs.settings import checked_settings
 from ..results.permutation_test import PermutationTest
-from .refits import converged_only, refit, whole_fit
+from .neighbourhoods import Neighbourhoods
+from .refits import Refits, chunks, failure_notes, whole_fit
+from .shuffling import Shuffler, shuffler
+from .statistic import Estimates, Statistic
+from .tally import Tally, holm, joined, p_value, p_values, tally
+
+FEW_SHUFFLES = 100
+"""With fewer different shuffles than this, hardly any result can be significant."""
+
+
+class _Job(NamedTuple):
+    shuffler: Shuffler
+    statistic: Statistic
+    comparisons: list[list[int]]
+    """All classes; then, if there are more than two, every two."""
+    observed: Estimates
+
+
+@stored
+class Shuffles(NamedTuple):
+    """What is kept of a chunk of shuffles."""
+
+    tallies: list[Tally]
+    """Of the pairs, for each comparison."""
+    totals: Array
+    """(shuffles, comparisons) sums of squared statistics."""
+    features: Array
+    strength: Array
+    failed: int
 
 
 def permutation_test(
     Y: Any,
-    lambda1: Any,
-    lambda2: Any,
+    lambda1: Any = None,
+    lambda2: Any = None,
     *,
+    subjects: Any = None,
     permutations: int = 999,
     seed: int | None = 0,
     n_jobs: int | None = None,
     checkpoint: Folder = None,
     **options: Any,
 ) -> PermutationTest:
-    """Test whether the classes' networks differ, overall and pair by pair, by shuffling class labels.
+    """Test whether the classes' networks differ: overall, in each pair, and around each feature.
 
-    Each class is centred first, so a difference in means does not count. If each class comes
-    standardised, so is each shuffled one.
+    Each class is replaced by the normal scores of its ranks before the labels are shuffled. So differences
+    in means, variances or skewness do not count.
 
     Parameters
     ----------
-    Y, lambda1, lambda2, **options
-        As for `JGL`, with `penalty` or `expo`.
+    Y
+        As for `JGL`.
+    lambda1, lambda2, **options : optional
+        Without them, classes are compared given each feature's neighbours, which needs no fit. With lambdas,
+        a fit or a tuning, every shuffle is fitted, and the fits' partial correlations are compared.
+    subjects : list or dict of labels, str or False, optional
+        Whom each row comes from: one list per class, the name of a column of the samples' annotations, or
+        one vector for a grouped DataFrame. Equal labels in two classes are one subject. Whole subjects are
+        shuffled, and one who is in several classes swaps between them. By default, rows that are plainly a
+        series move in runs; False takes all rows as independent.
     permutations : int
         The smallest possible p-value is 1 / (permutations + 1).
     seed, n_jobs, checkpoint
         As for `tune`.
     """
-    classes = as_classes(Y)
-    settings = checked_settings(classes, lambda1, lambda2, **options)
-    if len(classes.samples("a permutation test")) < 2:
+    classes, settings = as_classes(Y), None
+    if lambda1 is not None or lambda2 is not None:
+        settings = checked_settings(classes, lambda1, lambda2, **options)
+    elif options:
+        raise InputError(f"without lambdas the test makes no fit, so it has no option {listing(options)}")
+    count, rng, K = check_count("permutations", permutations), generator(seed), len(classes.names)
+    sampler = resampler(classes, subjects, Y, "a permutation test")
+    if K < 2:
         raise InputError("a permutation test needs at least two classes")
-    rng = resampling.generator(seed)
-    whole = whole_fit(classes, settings)
-    pooled = np.vstack([_contrasts(x, rng) for x in classes.values])
-    seeds = rng.integers(2**62, size=check_count("permutations", permutations)).tolist()
-    shared = classes, settings, pooled, whole.pair_keys
-    outcomes = parallel_map(_refit_shuffled, shared, seeds, n_jobs=n_jobs, checkpoint=checkpoint)
-    shuffled, constant = converged_only(outcomes)
-    observed = np.ptp(whole.edge_correlations, axis=0)
-    totals, largest = np.array([(total, top) for total, top, _ in shuffled]).T
-    as_large = np.sum([differences >= observed for *_, differences in shuffled], axis=0)
-    count, statistic, p = len(shuffled), float(observed @ observed), len(classes.features)
-    p_values = (1 + as_large) / (1 + count)
-    columns = {
-        "difference": observed,
-        "p_value": p_values,
-        "p_fwer": (1 + count - np.searchsorted(np.sort(largest), observed)) / (1 + count),
-        "p_fdr": np.minimum(1, _benjamini_hochberg(p_values) * p * (p - 1) / 2 / max(len(observed), 1)),
-    }
-    table = whole.pair_table(columns=columns).sort_values("difference", ascending=False, ignore_index=True)
-    return PermutationTest(
-        statistic, (1 + (totals >= statistic).sum()) / (1 + count), table, whole, count, constant
+    rows = shuffler(classes, sampler, rng)
+    whole = None if settings is None else whole_fit(classes, settings)
+    statistic: Statistic = Neighbourhoods(rows) if settings is None else Refits(rows, settings)
+    comparisons = [list(range(K)), *(map(list, combinations(range(K), 2)) if K > 2 else ())]
+    (observed,) = statistic.estimates([rows.observed], comparisons)
+    if observed is None:
+        raise NoMinimiserError("the classes' normal scores have no fit at these lambdas: raise lambda1")
+    job = _Job(rows, statistic, comparisons, observed)
+    tasks = chunks(rng.integers(2**62, size=count).tolist(), classes)
+    parts = parallel_map(_shuffle, job, tasks, n_jobs=n_jobs, checkpoint=checkpoint, description="Shuffling")
+    failed = sum(part.failed for part in parts)
+    notes = rows.notes + failure_notes(failed, count, "were counted as being as extreme as the data")
+    if (distinct := rows.sampler.arrangements) < FEW_SHUFFLES:
+        notes += (f"So few {sampler.kind} can be shuffled in only {distinct:.0f} ways: the test is weak.",)
+    return PermutationTest(**_findings(classes, job, parts), fit=whole, permutations=count, notes=notes)
+
+
+def _shuffle(job: _Job, seeds: list[int]) -> Shuffles:
+    observed, p = job.observed, len(job.shuffler.tested)
+    draws = [job.shuffler.sampler.permutation(np.random.default_rng(seed)) for seed in seeds]
+    found = job.statistic.estimates(draws, job.comparisons)
+    # Leaving a failed shuffle out could favour the data. As a tie with them, it can only raise a p-value.
+    shuffled = [observed if one is None else one for one in found]
+    own = np.zeros((len(shuffled), *observed.statistics.shape))
+    for row, one in zip(own, shuffled):
+        _, ours, theirs = np.intersect1d(observed.keys, one.keys, assume_unique=True, return_indices=True)
+        row[:, ours] = one.statistics[:, theirs]
+    return Shuffles(
+        [
+            tally(row, own[:, at], [one.statistics[at] for one in shuffled])
+            for at, row in enumerate(observed.statistics)
+        ],
+        np.array([np.square(one.statistics).sum(1) for one in shuffled]),
+        np.array([_by_feature(one, p) for one in shuffled]),
+        np.array([np.ptp(one.strength) for one in shuffled]),
+        sum(one is None for one in found),
     )
 
 
-def _benjamini_hochberg(p_values: Array) -> Array:
-    return scipy.stats.false_discovery_control(p_values) if len(p_values) else p_values
+def _by_feature(estimates: Estimates, p: int) -> Array:
+    """The root of the sum of the squared statistics of each feature's pairs."""
+    squares = np.square(estimates.statistics[0])
+    return np.sqrt(np.bincount(np.concatenate(np.divmod(estimates.keys, p)), np.tile(squares, 2), p))
 
 
-def _contrasts(x: Array, rng: np.random.Generator) -> Array:
-    """n - 1 uncorrelated rows with the same scatter as the n centred ones, each staying close to one sample.
+def _findings(classes: Classes, job: _Job, parts: list[Shuffles]) -> dict[str, Any]:
+    observed, names = job.observed, np.array(classes.names)
+    tallies = [joined(own) for own in zip(*(part.tallies for part in parts))]
+    totals, features, strength = (np.concatenate(own) for own in list(zip(*parts))[1:4])
+    statistics = np.square(observed.statistics).sum(1)
+    overall = np.array([p_value(own, shuffled) for own, shuffled in zip(statistics, totals.T)])
+    table, *follow_ups = (_pair_table(classes, job, at, counts) for at, counts in enumerate(tallies))
+    compared = pd.DataFrame([names[own] for own in job.comparisons[1:]], columns=["class1", "class2"])
+    listed = [
+        own[own["p_value"] <= 0.05].assign(class1=a, class2=b)
+        for own, (a, b) in zip(follow_ups, compared.to_numpy())
+    ]
+    return {
+        "statistic": float(statistics[0]),
+        "p_value": float(overall[0]),
+        "table": table,
+        "features": _feature_table(classes.features, job, features),
+        "strength": pd.Series(observed.strength, classes.names, name="strength"),
+        "strength_p_value": p_value(np.ptp(observed.strength), strength),
+        "pairwise": compared.assign(statistic=statistics[1:], p_value=overall[1:], p_fwer=holm(overall[1:])),
+        "pairwise_table": pd.concat(listed or [table[:0]], ignore_index=True).reindex(
+            columns=[*compared, *table]
+        ),
+        "null": pd.DataFrame(
+            {"statistic": totals[:, 0], "largest": tallies[0].largest, "strength": strength}
+        ),
+    }
 
-    Centred rows sum to zero, which ties them to their class. These can be exchanged between classes.
-    """
-    centred = (x - x.mean(0))[rng.permutation(len(x))]
-    return centred[:-1] - centred[-1] / (len(x) ** 0.5 + 1)
+
+def _pair_table(classes: Classes, job: _Job, comparison: int, counts: Tally) -> pd.DataFrame:
+    rho, statistics = job.observed.correlations, job.observed.statistics[comparison]
+    a, b = np.divmod(job.observed.keys, len(classes.features))
+    columns = {
+        "feature1": classes.features[a],
+        "feature2": classes.features[b],
+        "difference": np.ptp(rho[job.comparisons[comparison]], axis=0),
+        "statistic": statistics,
+        **p_values(statistics, counts),
+        **{f"partial_correlation_{name}": row for name, row in zip(classes.names, rho)},
+    }
+    return pd.DataFrame(columns).sort_values("statistic", ascending=False, kind="stable", ignore_index=True)
 
 
-def _from_contrasts(contrasts: Array) -> Array:
-    """The centred rows that `_contrasts` would turn into these."""
-    root = (len(contrasts) + 1) ** 0.5
-    last = -contrasts.sum(0) / root
-    return np.vstack([contrasts + last / (root + 1), last])
-
-
-def _refit_shuffled(shared: tuple[Classes, Settings, Array, Array], seed: int) -> tuple[Any, int]:
-    classes, settings, pooled, keys = shared
-    parts = np.split(np.random.default_rng(seed).permutation(pooled), np.cumsum(classes.sizes - 1)[:-1])
-    shuffled, constant = classes.resampled([_from_contrasts(part) for part in parts])
-    standardised = (np.ptp(classes.variances, axis=1) <= 1e-3 * classes.variances.max(1)).all()
-    if standardised and len(classes.features) > 1:
-        scales = np.sqrt(classes.variances / np.where(shuffled.variances > 0, shuffled.variances, 1))
-        shuffled = replace(classes, values=tuple(x * scale for x, scale in zip(shuffled.values, scales)))
-    network = refit(shuffled, settings)
-    if network is None:
-        return None, constant
-    differences = np.ptp(network.edge_correlations, axis=0)
-    _, ours, theirs = np.intersect1d(keys, network.pair_keys, assume_unique=True, return_indices=True)
-    at_pairs = np.zeros(len(keys))
-    at_pairs[ours] = differences[theirs]
-    return (float(differences @ differences), differences.max(initial=0), at_pairs), constant
+def _feature_table(names: pd.Index, job: _Job, shuffled: Array) -> pd.DataFrame:
+    every = np.vstack([_by_feature(job.observed, len(names)), shuffled])[:, job.shuffler.tested]
+    # Features are put on one scale, so that those with many edges do not crowd out the rest. The added mean
+    # keeps a feature that hardly varies between shuffles from standing out by that alone.
+    spread = every.std(0)
+    every = np.maximum(every - every.mean(0), 0) / np.maximum(spread + spread.mean(), np.finfo(float).tiny)
+    columns = {"statistic": every[0], **p_values(every[0], tally(every[0], every[1:], list(every[1:])))}
+    table = (
+        pd.DataFrame(columns, names[job.shuffler.tested]).reindex(names).rename_axis("feature").reset_index()
+    )
+    return table.sort_values("statistic", ascending=False, kind="stable", ignore_index=True)

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy
 
 from .._base.arrays import Array
 from .._base.checks import check_count
@@ -26,6 +27,9 @@ FEWEST_RUNS = 5
 RUN_PER_LAG = 4
 """A run is this many times as long as the dependence, so most dependent rows stay together."""
 
+WORTH_A_GAP = 0.2
+"""A test leaves out rows between runs to break an autocorrelation this large. Less does too little harm."""
+
 
 def generator(seed: Any) -> np.random.Generator:
     """The random generator for a user's seed."""
@@ -34,7 +38,7 @@ def generator(seed: Any) -> np.random.Generator:
 
 def drawn(classes: Classes, draw: Draw) -> tuple[Classes, int]:
     """The classes on those rows, and how many columns that made constant."""
-    return classes.resampled([x[rows] for x, rows in zip(classes.values, draw)])
+    return classes.drawn(draw)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +141,18 @@ class Resampler:
         renumbered = tuple(np.searchsorted(kept, own) for own in units)
         return Resampler(self.names, renumbered, self.kind, self.notes, self.run_rows)
 
+    @property
+    def arrangements(self) -> float:
+        """How many different shuffles there are."""
+        present = self.counts > 0
+        times = present.sum(0)
+        alone = present[:, times == 1].sum(1)
+        logs = (
+            scipy.special.gammaln(1 + np.r_[alone.sum(), times]).sum()
+            - scipy.special.gammaln(1 + alone).sum()
+        )
+        return float(np.exp(min(logs, np.log(np.finfo(float).max) - 1)))
+
     def permutation(self, rng: np.random.Generator) -> Draw:
         """Each class's rows after a shuffle, as positions among all the classes' rows, stacked in order.
 
@@ -174,30 +190,23 @@ def resampler(
             note += f" {shared:,} of the subjects are in more than one class."
         return Resampler(classes.names, units, "subjects", (note,))
     longest = int(classes.sizes.min()) // FEWEST_RUNS
-    correlation, lags = (
-        serial_dependence(classes, longest // 2) if subjects is None and longest > 1 else (0, 0)
-    )
-    if not lags:
-        return Resampler(classes.names, _runs(classes.sizes, 1))
-    length = min(RUN_PER_LAG * lags, longest)
+    by_lag = serial_dependence(classes, longest // 2) if subjects is None and longest > 1 else []
+    if not by_lag:
+        return of_independent_rows(classes.names, classes.sizes)
+    length, gap = min(RUN_PER_LAG * len(by_lag), longest), sum(abs(value) >= WORTH_A_GAP for value in by_lag)
     note = (
-        f"Neighbouring rows are correlated ({correlation:.2f} on average), as in a series, replicates or "
+        f"Neighbouring rows are correlated ({by_lag[0]:.2f} on average), as in a series, replicates or "
         f"batches, so rows were kept together in runs of {length}. Give subjects= if you know which rows "
         "belong together, or subjects=False if the order means nothing."
     )
-    return Resampler(classes.names, _runs(classes.sizes, length), "runs", (note,), length - lags)
+    return Resampler(classes.names, _runs(classes.sizes, length), "runs", (note,), length - gap)
+
+
+def of_independent_rows(names: tuple[str, ...], sizes: Array) -> Resampler:
+    """The resampler whose every unit is one row."""
+    return Resampler(names, _runs(sizes, 1))
 
 
 def _runs(sizes: Array, length: int) -> tuple[Array, ...]:
     firsts = np.cumsum([0, *-(-sizes // length)])
     return tuple(first + np.arange(n) // length for first, n in zip(firsts, sizes))
-
-
-def folds(classes: Classes, count: Any, rng: np.random.Generator) -> list[Draw]:
-    """The training rows of each fold."""
-    return resampler(classes).folds(count, rng)
-
-
-def subsamples(classes: Classes, count: Any, rng: np.random.Generator) -> list[Draw]:
-    """Rows without replacement."""
-    return resampler(classes).subsamples(count, rng)

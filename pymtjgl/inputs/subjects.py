@@ -1,6 +1,7 @@
 """Which rows belong together: those of one subject, or neighbours in a series."""
 
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -86,16 +87,16 @@ def _split(labels: Any, classes: Classes, Y: Any) -> list[Any]:
     )
 
 
-def serial_dependence(classes: Classes, most_lags: int) -> tuple[float, int]:
-    """The features' mean rank correlation between neighbouring rows, and over how many rows it persists.
+def serial_dependence(classes: Classes, most_lags: int) -> list[float]:
+    """The features' mean rank correlation between rows that lie 1, 2, … apart, until it becomes negligible.
 
-    The second is 0 unless the dependence is plain.
+    The list is empty unless the dependence is plain.
     """
     step = -(-len(classes.features) // FEATURES_EXAMINED)
     ranks = [_unit_ranks(x[:, ::step]) for x in classes.values]
     total = sum(np.square(z).sum() for z in ranks)
     if not total:
-        return 0.0, 0
+        return []
 
     def autocorrelation(lag: int) -> float:
         # Centring alone makes any two rows correlate by -1 / (n - 1); the second term takes that off.
@@ -106,11 +107,9 @@ def serial_dependence(classes: Classes, most_lags: int) -> tuple[float, int]:
     variance = sum((np.square(z.T @ z).sum() - np.square(np.square(z).sum(1)).sum()) / len(z) for z in ranks)
     error, first = max(variance, 0) ** 0.5 / total, autocorrelation(1)
     if abs(first) < max(NEGLIGIBLE_AUTOCORRELATION, PLAIN_EVIDENCE * error):
-        return first, 0
-    lags = range(1, most_lags)
-    return first, next(
-        (n for n in lags if abs(autocorrelation(n + 1)) < NEGLIGIBLE_AUTOCORRELATION), most_lags
-    )
+        return []
+    later = map(autocorrelation, range(2, most_lags + 1))
+    return [first, *takewhile(lambda value: abs(value) >= NEGLIGIBLE_AUTOCORRELATION, later)]
 
 
 def _unit_ranks(x: Array) -> Array:

@@ -9,7 +9,6 @@ import scipy
 from .._base.arrays import Array
 from .._base.checks import check_choice, check_count, check_number
 from .._base.graphs import component_labels, groups
-from .._base.optional import optional
 
 if TYPE_CHECKING:
     from .network import Network
@@ -111,7 +110,8 @@ def modules(network: "Network", of: str | None = None, *, resolution: float = 1,
     Series
         Each feature's module, numbered from 1 by falling size, or 0 for a feature with no edge.
     """
-    networkx = optional("networkx", "files")
+    import networkx
+
     check_number("resolution", resolution)
     weights = np.abs(network.edge_correlations)
     if of is not None:

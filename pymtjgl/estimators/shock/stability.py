@@ -11,10 +11,9 @@ from ..._base.arrays import Array
 from ..._base.checks import check_choice, check_count, check_number
 from ..._base.errors import InputError
 from ..._base.parallel import parallel_map
-from ...inputs.classes import Classes
-from ...inputs.resampling import Draw, drawn, generator, resampler
+from ...inputs.classes import Classes, varying_classes
+from ...inputs.resampling import Draw, generator, resampler
 from ...inputs.settings import checked_labels
-from ...inputs.single import varying_classes
 from ...results.partition_choice import CALIBRATIONS
 from ...results.partition_stability import PartitionStability
 from .select import select
@@ -116,7 +115,7 @@ def partition_stability(
 def _partition(shared: tuple[Classes, str], rows: Draw) -> tuple[Array | str, int]:
     """A subsample's labels, or why it has none, and how many columns it made constant."""
     classes, calibration = shared
-    subsample, constant = drawn(classes, rows)
+    subsample, constant = classes.drawn(rows)
     try:
         return select(subsample).partition(calibration).to_numpy(), constant
     except InputError as error:

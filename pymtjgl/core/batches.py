@@ -45,22 +45,26 @@ class Batch:
 
     def entries(self, block: Array, first: Array, second: Array) -> Array:
         """Where the pairs of these slots, first < second, stand among the entries."""
-        return block * len(self.layout.rows) + self.layout.diagonal_at[first] + second - first
+        return block * self.layout.entries + self.layout.diagonal_at[first] + second - first
 
     def problem(self, classes: Classes, settings: Settings) -> Problem:
         """The blocks' problem in one job."""
         return self.problem_in(Stack([(classes, settings)]))
 
+    def solver_units(self, stack: Stack) -> Array:
+        """What each feature is multiplied by: the default solver gets variances near 1. Padding gets 0."""
+        real = self.members >= 0
+        if stack.settings.solver != "auto":
+            return real.astype(float)
+        variances = stack.variances[:, self.members]
+        measured = True if stack.measured is None else stack.measured[:, self.members]
+        typical = variances.mean(0, where=measured)
+        return real / np.sqrt(np.where(typical > 0, typical, 1))
+
     def problem_in(self, stack: Stack) -> Problem:
-        """The blocks' problem. The default solver gets it in units in which variances are near 1."""
-        layout, settings = self.layout, stack.settings
-        units, weights = (self.members >= 0).astype(float), settings.weights
-        measured = None if stack.measured is None else stack.measured[:, self.members]
-        if settings.solver == "auto":
-            variances = stack.variances[:, self.members]
-            typical = variances.mean(0) if measured is None else variances.mean(0, where=measured)
-            units /= np.sqrt(np.where(typical > 0, typical, 1))
-            weights = weights / weights.max()
+        """The blocks' problem in a stack of jobs."""
+        layout, settings, units = self.layout, stack.settings, self.solver_units(stack)
+        weights = settings.weights / (settings.weights.max() if settings.solver == "auto" else 1)
         scale, to_unit_weight = layout.outer(units), weights[0] / settings.weights[0]
         penalty, lam1, lam2 = stack.penalty_at(*self.positions())
         lam1 *= scale * to_unit_weight
@@ -74,8 +78,8 @@ class Batch:
         covariance *= scale
         if stack.deviations is not None:
             units = units / stack.deviations[:, self.members]
-        if measured is not None:
-            units = units * measured
+        if stack.measured is not None:
+            units = units * stack.measured[:, self.members]
         if not units.all():
             blocks = layout.by_block(covariance)
             blocks[..., layout.diagonal_at] = np.where(units > 0, layout.diagonal(covariance), 1)

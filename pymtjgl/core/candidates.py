@@ -1,6 +1,6 @@
 """The pairs whose covariance exceeds λ1 in some class, found tile by tile. No other pair can be linked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -10,7 +10,7 @@ from .._base.arrays import Array
 from .._base.progress import progress
 from ..inputs.classes import KEPT_FEATURES, Classes
 from ..inputs.sparse_lambda import SparseLambda
-from .stack import Stack
+from .stack import MOST_ENTRIES, Stack
 
 TILE = 512
 SMALL_TILE = 192
@@ -27,6 +27,16 @@ class Candidates(NamedTuple):
     b: Array
     pulls: Array
     """Their (K, m) weighted covariances."""
+
+    def only(self, chosen: Array) -> "Candidates":
+        """Those that a mask marks."""
+        at = np.flatnonzero(chosen)
+        return Candidates(self.a.take(at), self.b.take(at), self.pulls.take(at, 1))
+
+    @staticmethod
+    def joined(parts: Sequence["Candidates"]) -> "Candidates":
+        """One after the other."""
+        return Candidates(*(np.concatenate(field, axis=-1) for field in zip(*parts)))
 
 
 def tiles(p: int, size: int = TILE) -> Iterator[tuple[slice, slice]]:
@@ -76,14 +86,22 @@ def in_tile(stack: Stack, rows: Any, columns: Any, mask: Array, floor: Any) -> C
     return Candidates(first + own[rows][a], first + own[columns][b], tile[:, job, a, b] * weights[:, None])
 
 
-def listed(stack: Stack) -> Iterator[Candidates]:
+def listed(stack: Stack) -> Candidates:
     """The pairs at which a sparse λ1 is below its default, which is the floor of the tiles."""
     lambda1, blocks = stack.settings.lambda1, stack.settings.blocks
-    if isinstance(lambda1, SparseLambda):
-        a, b = lambda1.pairs
-        wanted = (a != b) & (lambda1.values < lambda1.default) & (blocks is None or blocks[a] == blocks[b])
-        a, b = a[wanted], b[wanted]
-        yield Candidates(a, b, stack.covariances_at(a, b) * stack.settings.weights[:, None])
+    if not isinstance(lambda1, SparseLambda):
+        return Candidates(np.empty(0, np.intp), np.empty(0, np.intp), np.empty((len(stack.variances), 0)))
+    a, b = lambda1.pairs
+    wanted = (a != b) & (lambda1.values < lambda1.default) & (blocks is None or blocks[a] == blocks[b])
+    return at_pairs(stack, a[wanted], b[wanted])
+
+
+def at_pairs(stack: Stack, a: Array, b: Array) -> Candidates:
+    """Scattered pairs of one job, with their covariances."""
+    classes, pairs = stack.classes[0], np.column_stack([a, b])
+    chunks = np.array_split(pairs, len(a) * int(classes.sizes.max()) // MOST_ENTRIES + 1)
+    covariances = np.hstack([classes.blocks(chunk)[..., 0, 1] for chunk in chunks])
+    return Candidates(a, b, covariances * stack.settings.weights[:, None])
 
 
 _remembered: WeakKeyDictionary[Classes, tuple[bytes, float, Candidates | None]] = WeakKeyDictionary()
@@ -122,4 +140,4 @@ def _all_above(stack: Stack, floor: float, most: int) -> Candidates | None:
         parts.append(in_tile(stack, rows, columns, mask, floor))
         if (most := most - len(parts[-1].a)) < 0:
             return None
-    return Candidates(*(np.concatenate(field, axis=-1) for field in zip(*parts)))
+    return Candidates.joined(parts)

@@ -1,7 +1,7 @@
-"""What a fit will cost, and refusing before any allocation one that would not fit in memory."""
+"""What a fit will cost, which method each block gets, and refusing a fit that would not fit in memory."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,14 +9,39 @@ from .._base.errors import TooLargeError
 from .._base.memory import available_memory
 from ..inputs.classes import Classes
 from ..inputs.settings import Settings
-from .screening import MOST_LINKS, emptying_lambda1, screened
+from ..results.network import Network
+from ..solvers.pattern import Pattern
+from .candidates import Candidates, listed
+from .screening import MOST_LINKS, Screening, emptying_lambda1, screened
+from .sparse_batch import SparseBatch
 from .stack import Stack
 
-BYTES_PER_ENTRY = 130
-"""Peak memory, divided by K p², for a dense block of p features."""
+# Costs are for one class. Work outside LAPACK is counted as the flops that LAPACK does in the same time.
+DENSE_BYTES = 130
+DENSE_FLOPS = 1500
+"""For each entry of a dense block's square: its bytes at the peak, and one iteration's passes over it."""
+
+SPARSE_BYTES = 300
+SPARSE_FLOPS = 4000
+"""The same for each pair of a working set, apart from the selected inverse."""
+
+SPARSE_CALLS = 1e8
+"""Python's cost for the calls of one selected inverse."""
+
+SPARSE_HANDICAP = 3
+"""The sparse method can take this many times the iterations of the dense one."""
 
 ALWAYS_FREE = 3e7
 """A fit that needs fewer bytes does not stop to ask the system."""
+
+
+class Cost(NamedTuple):
+    """What a method needs for a block, or for an array of blocks."""
+
+    memory: Any
+    """Bytes at the peak."""
+    flops: Any
+    """Of one iteration."""
 
 
 class Forecast(NamedTuple):
@@ -29,30 +54,77 @@ class Forecast(NamedTuple):
     memory: float
     """Bytes at the peak."""
     flops: float
-    """Of one iteration over all the blocks."""
+    """Of one iteration over all the blocks, each by the method that it would get."""
     feasible: bool
     """Whether that memory is free."""
 
 
-def forecast(classes: Classes, settings: Settings) -> Forecast:
-    """What a fit would cost, for the price of screening."""
-    labels, links = screened(Stack([(classes, replace(settings, screening="fast"))]))
-    sizes, K = np.bincount(labels).astype(float), len(classes.names)
-    memory = BYTES_PER_ENTRY * K * sizes.max() ** 2
-    pairs = MOST_LINKS if links is None else links.shape[1]
-    return Forecast(int(sizes.max()), pairs, memory, K * float((sizes**3).sum()), _is_free(memory))
+def dense_cost(classes: int, size: Any) -> Cost:
+    """The cost of the dense methods on blocks of these sizes."""
+    squares = classes * np.square(size, dtype=float)
+    return Cost(DENSE_BYTES * squares, (size + DENSE_FLOPS) * squares)
 
 
-def _is_free(memory: float) -> bool:
+def sparse_cost(pattern: Pattern) -> Cost:
+    """The cost of the sparse method on this working set."""
+    eliminations = [plan.elimination for plan in pattern.plans]
+    return Cost(
+        sum(own.memory + SPARSE_BYTES * pattern.entries for own in eliminations),
+        sum(own.flops + SPARSE_CALLS + SPARSE_FLOPS * pattern.entries for own in eliminations),
+    )
+
+
+def is_free(memory: float) -> bool:
+    """Whether this many bytes can be had."""
     return bool(memory < ALWAYS_FREE or memory <= available_memory())
 
 
-def check_blocks(stack: Stack, largest: int) -> None:
-    """Refuse a fit whose largest block has too many features, and name a λ1 that would do."""
-    memory = BYTES_PER_ENTRY * len(stack.variances) * largest**2
-    if _is_free(memory):
+def planned(stack: Stack, screening: Screening, warm: Network | None) -> tuple[dict[int, SparseBatch], Cost]:
+    """The blocks that get the sparse method, by label, and the cost of each block."""
+    (labels, links), settings, K = screening, stack.settings, len(stack.variances)
+    sizes = np.bincount(labels)
+    cost, sparse = dense_cost(K, sizes), dict[int, SparseBatch]()
+    worth = cost.flops / SPARSE_HANDICAP
+    large = np.flatnonzero(worth > K * SPARSE_CALLS).tolist()
+    if (
+        not large
+        or links is None
+        or stack.count > 1
+        or settings.solver != "auto"
+        or not settings.penalty.convex
+    ):
+        return sparse, cost
+    # The check of the pairs outside a working set does not see a sparse λ1's lower values, so they are in it.
+    pairs, counts = (
+        Candidates.joined([links, listed(stack)]),
+        np.bincount(labels[links.a], minlength=len(sizes)),
+    )
+    for label in large:
+        has_choice = is_free(cost.memory[label])
+        if has_choice and K * (SPARSE_CALLS + SPARSE_FLOPS * counts[label]) > worth[label]:
+            continue
+        batch = SparseBatch.of(stack, np.flatnonzero(labels == label), pairs, warm)
+        own = sparse_cost(batch.pattern)
+        if own.flops < worth[label] or not has_choice and own.memory < cost.memory[label]:
+            sparse[label], cost.memory[label], cost.flops[label] = batch, own.memory, own.flops
+    return sparse, cost
+
+
+def forecast(classes: Classes, settings: Settings) -> Forecast:
+    """What a fit would cost, for about the price of screening."""
+    stack = Stack([(classes, settings)])
+    screening = screened(stack)
+    cost, largest = planned(stack, screening, None)[1], int(np.bincount(screening.labels).max())
+    pairs = min(MOST_LINKS, largest * stack.p // 2) if screening.links is None else len(screening.links.a)
+    memory = float(cost.memory.max())
+    return Forecast(largest, pairs, memory, float(cost.flops.sum()), is_free(memory))
+
+
+def check_memory(stack: Stack, memory: float, largest: int) -> None:
+    """Refuse a fit that needs more bytes than are free, and name a λ1 that would do."""
+    if is_free(memory):
         return
-    classes, settings = stack.jobs[0]
+    classes, settings = stack.jobs[0][0], replace(stack.jobs[0][1], screening="fast")
     low = settings.lambda1 if isinstance(settings.lambda1, float) else 0.0
     high = 1.01 * emptying_lambda1(classes, settings)
     for _ in range(5):

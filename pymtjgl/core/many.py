@@ -5,7 +5,6 @@ batches, and the pieces are assembled into fits.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -18,10 +17,11 @@ from .adaptive import in_two_stages
 from .assembly import assembled
 from .batches import batches
 from .diagonal import unbounded_diagonals
-from .limits import check_blocks
+from .limits import check_memory, planned
 from .pieces import Piece, finished, unpenalised_singles
 from .screening import Screening, screened
 from .stack import Job, Stack, stackable
+from .working_set import solve_sparse
 
 
 def fit_many(jobs: Sequence[Job], warm: Sequence[Network | None] | None = None) -> list[Fit | None]:
@@ -56,8 +56,10 @@ def fit_stack(
 def _pieces(stack: Stack, screening: Screening, warm: Network | None) -> Iterator[Piece]:
     settings, labels = stack.settings, screening.labels
     sizes = np.bincount(labels)
-    check_blocks(stack, int(sizes.max()))
+    sparse, cost = planned(stack, screening, warm)
+    check_memory(stack, cost.memory.max(), sizes.max())
     waiting = np.ones(len(sizes), bool)
+    waiting[list(sparse)] = False
     if settings.solver == "auto" and not settings.penalize_diagonal and sizes.min() == 1:
         alone = np.flatnonzero(sizes[labels] == 1)
         if settings.penalty.fuses:
@@ -67,8 +69,9 @@ def _pieces(stack: Stack, screening: Screening, warm: Network | None) -> Iterato
         if len(alone):
             yield unpenalised_singles(stack, alone)
     with progress(f"Fitting blocks of up to {sizes.max():,} features") as tick:
+        while sparse:
+            yield finished(stack, *solve_sparse(stack, sparse.popitem()[1], warm, tick))
         for batch in batches(labels, waiting, len(stack.variances), padded=settings.solver == "auto"):
             problem = batch.problem_in(stack)
             start = None if warm is None else batch.start(warm, problem)
-            shared = replace(problem, units=problem.units.reshape(-1, *batch.members.shape).max(0))
-            yield finished(stack, batch, problem, solve_blocks(shared, settings, start, tick))
+            yield finished(stack, batch, problem, solve_blocks(problem, settings, start, tick))

@@ -1,6 +1,5 @@
 """From a solver's answer to the matrices that the user gets: truncated, certified, in the data's units."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,24 +47,24 @@ def unpenalised_singles(stack: Stack, features: Array) -> Piece:
 def finished(stack: Stack, batch: Batch, problem: Problem, solution: Solution) -> Piece:
     """The solution of a batch, as it goes into the fits."""
     layout, settings, z = problem.layout, stack.settings, solution.z
-    at_fault, shared = {}, replace(problem, units=problem.units.reshape(-1, *batch.members.shape).max(0))
+    at_fault = {}
     if Stop.NO_MINIMISER in solution.stop:
         failed = np.flatnonzero([stop is Stop.NO_MINIMISER for stop in solution.stop]).tolist()
-        at_fault = {block: batch.members[block, shared.features_at_fault(z, block)] for block in failed}
+        at_fault = {block: batch.members[block, problem.features_at_fault(z, block)] for block in failed}
         z = z.copy()
         layout.by_block(z)[:, failed] = layout.by_block(layout.on_diagonal)[0]
     scale = layout.outer(problem.units)
     is_real = scale > 0
     if not is_real.all():
         z = np.where(is_real, z, layout.on_diagonal)
-    z, certificate, log_det = _truncated(shared, settings, z, solution.certificate)
+    z, certificate, log_det = _truncated(problem, settings, z, solution.certificate)
     stop: tuple[str, ...] = solution.stop
     if (spoilt := (certificate > settings.target) & (solution.certificate <= settings.target)).any():
         stop = tuple(TRUNCATION if by_truncation else own for by_truncation, own in zip(spoilt, stop))
 
     z = z * is_real
     kept = np.flatnonzero(z.any(0))
-    block, entry = np.divmod(kept, len(layout.rows))
+    block, entry = np.divmod(kept, layout.entries)
     z, copies = z.take(kept, 1), 2.0 - layout.on_diagonal[kept]
     traces = [np.bincount(block, row, layout.count) for row in z * problem.covariance.take(kept, 1) * copies]
     log_units = np.log(problem.units + (problem.units == 0)).sum(-1)

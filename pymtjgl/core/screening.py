@@ -16,7 +16,6 @@ from ..inputs.classes import Classes
 from ..inputs.settings import Settings
 from ..penalties.base import Penalty
 from .candidates import Candidates, in_tile, listed, masked_tiles, strongest
-from .candidates import tiles as tiles
 from .stack import Stack
 
 MOST_LINKS = 6_000_000
@@ -34,8 +33,8 @@ class Screening(NamedTuple):
 
     labels: Array
     """Each feature's block, numbered from 0."""
-    links: Array | None = None
-    """The (2, m) linked pairs a < b, if they were looked for and are not too many."""
+    links: Candidates | None = None
+    """The linked pairs, if they were looked for and are not too many."""
 
 
 def linked(penalty: Penalty, pulls: Array, lam1: Array, lam2: Array) -> Array:
@@ -58,11 +57,11 @@ def screened(stack: Stack) -> Screening:
     if settings.screening == "none" and (settings.penalty.convex or settings.solver == "admm"):
         blocks = np.zeros(stack.p, int) if settings.blocks is None else settings.blocks
         return Screening(everyone // stack.p * (blocks.max() + 1) + np.tile(blocks, stack.count))
-    found = [np.empty((2, 0), np.intp), *(_links(stack, pairs) for pairs in listed(stack))]
+    found = [_links(stack, listed(stack))]
     count, labels, floor = 0, everyone, stack.lambda1_floor(slice(None), slice(None))
     if known := strongest(stack, floor):
         near = np.abs(known[1].pulls).max(0) >= np.min(floor)
-        found.append(_links(stack, Candidates(*(field.compress(near, -1) for field in known[1]))))
+        found.append(_links(stack, known[1].only(near)))
     for rows, columns, mask in () if known else masked_tiles(stack):
         if count > MOST_LINKS:
             # The links are no longer kept, so only a pair that would join two blocks can matter.
@@ -70,20 +69,20 @@ def screened(stack: Stack) -> Screening:
             if not mask.any():
                 continue
         found.append(_links(stack, in_tile(stack, rows, columns, mask, stack.lambda1_floor(rows, columns))))
-        if (count := count + found[-1].shape[1]) > MOST_LINKS:
-            labels, found = component_labels(labels.max() + 1, *labels[np.hstack(found)])[labels], []
+        if (count := count + len(found[-1].a)) > MOST_LINKS:
+            a, b, _ = Candidates.joined(found)
+            labels, found = component_labels(labels.max() + 1, labels[a], labels[b])[labels], []
     if count > MOST_LINKS:
         return Screening(labels)
-    links = np.concatenate(found, axis=1)
-    return Screening(component_labels(len(everyone), *links), links)
+    links = Candidates.joined(found)
+    return Screening(component_labels(len(everyone), links.a, links.b), links)
 
 
-def _links(stack: Stack, pairs: Candidates) -> Array:
-    positions = np.array([pairs.a, pairs.b])
-    if not positions.size:
-        return positions
+def _links(stack: Stack, pairs: Candidates) -> Candidates:
+    if not len(pairs.a):
+        return pairs
     penalty, lam1, lam2 = stack.penalty_at(pairs.a, pairs.b)
-    return positions.compress(linked(penalty, pairs.pulls, lam1, lam2), axis=1)
+    return pairs.only(linked(penalty, pairs.pulls, lam1, lam2))
 
 
 def emptying_lambda1(classes: Classes, settings: Settings) -> float:
@@ -134,8 +133,7 @@ def _emptying(
     def floor(rows: Array | slice, columns: Array | slice) -> Array | float:
         return level * unit_floor(rows, columns) if level else 0.0
 
-    for pairs in listed(stack):
-        level = take_in(pairs)
+    level = take_in(listed(stack))
     if known := strongest(stack):
         level = take_in(known[1])
         if known[0] <= np.min(floor(slice(None), slice(None))):

@@ -82,14 +82,6 @@ class Stack:
         flat = (members * self.p).take(layout.rows, 1) + (members % self.p).take(layout.columns, 1)
         return self._whole.reshape(len(self.variances), -1).take(flat.ravel(), axis=1)
 
-    def covariances_at(self, rows: Array, columns: Array) -> Array:
-        """The (K, m) covariances at scattered pairs of different features."""
-        pairs, parts = np.column_stack([rows, columns]), []
-        step = max(1, MOST_ENTRIES // int(self.classes[0].sizes.max()))
-        for chunk in np.array_split(pairs, len(pairs) // step + 1):
-            parts.append(self.classes[0].blocks(chunk)[..., 0, 1])
-        return np.hstack(parts)
-
     def penalty_at(self, rows: Array, columns: Array) -> tuple[Penalty, Array, Array]:
         """The penalty and its lambdas at these entries, which couple only the classes that have them."""
         penalty, (lam1, lam2) = self.settings.penalty, self.settings.lambdas(rows, columns)

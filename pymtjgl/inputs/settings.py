@@ -86,6 +86,11 @@ def holds_a_model(value: Any) -> bool:
 
 def _model(fit: Any, classes: Classes) -> dict[str, Any]:
     """The arguments that say which problem a fit solved, labelled so that they follow the names."""
+    if getattr(fit, "beyond_settings", False):
+        raise InputError(
+            "a refit holds each class to its own edges, which no lambdas can express: "
+            "pass the fit that it came from"
+        )
     settings, features = fit.settings, fit.features
     lambda1, lambda2 = (_by_name(lam, features, classes) for lam in (settings.lambda1, settings.lambda2))
     weights: Any = settings.weights

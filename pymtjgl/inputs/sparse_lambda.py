@@ -25,7 +25,7 @@ class SparseLambda:
     @staticmethod
     def of(size: int, default: float, pairs: Array, values: Array | float) -> "SparseLambda":
         """The matrix with these values at (2, m) positions. Of a repeated pair, the first value counts."""
-        keys, first = np.unique(pair_keys(*pairs, size), return_index=True)
+        keys, first = np.unique(pair_keys(pairs[0], pairs[1], size), return_index=True)
         return SparseLambda(size, float(default), keys, (np.zeros(pairs.shape[1]) + values)[first])
 
     @property

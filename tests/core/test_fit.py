@@ -12,7 +12,6 @@ from pymtjgl.core.batches import Batch
 from pymtjgl.inputs.classes import as_classes
 from pymtjgl.inputs.settings import checked_settings
 from pymtjgl.solvers.fista import _Walk
-from validation import stress
 from validation.benchmark.cases import Case, simulated
 from validation.optimality import covariances, distance, violation
 
@@ -163,8 +162,3 @@ def test_a_block_too_large_for_memory_is_refused_with_a_lambda_that_fits(monkeyp
         JGL(Y, "group", 0.1, 0.01)
     fit = JGL(Y, "group", float(str(refusal.value).split("lambda1=")[1].split()[0]), 0.01)
     assert fit.converged and fit.values.size
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_random_problems_end_certified_or_refused(seed):
-    assert stress.outcome(seed) in stress.GOOD

@@ -17,6 +17,9 @@ from .estimator import Estimator, Row
 
 NAMES = ("aic", "bic", "ebic", "cv", "stars")
 
+PATIENCE = 8
+"""No path goes further past its best point than this."""
+
 TIE = 1e-6
 """Scores closer than this, times the number of samples, differ only by the solver's error."""
 
@@ -49,7 +52,7 @@ class Criterion:
         """
         best, beyond = self.since_best(rows, classes)
         p, K = len(classes.features), len(classes.names)
-        return beyond >= 3 and (beyond >= 8 or rows[-1]["edges"] >= best["edges"] + K * p)
+        return beyond >= 3 and (beyond >= PATIENCE or rows[-1]["edges"] >= best["edges"] + K * p)
 
     def since_best(self, rows: Sequence[Row], classes: Classes) -> tuple[Row, int]:
         """A path's best row, and how many rows follow it, not counting those that are still empty."""
@@ -68,8 +71,9 @@ class CrossValidation(Criterion):
         return {self.name: sum(map(estimator.held_out_loss, results[1:], sources[1:], self.held_out))}
 
     def is_past(self, rows: Sequence[Row], classes: Classes) -> bool:
+        """The loss is smooth in the sparsity, so one worse point that is a good deal denser is enough."""
         best, beyond = self.since_best(rows, classes)
-        return beyond >= 8 or beyond >= 2 and rows[-1]["edges"] >= 1.2 * best["edges"] + 10
+        return beyond >= PATIENCE or beyond >= 1 and rows[-1]["edges"] >= 1.1 * best["edges"] + 30
 
 
 @dataclass(frozen=True)
@@ -96,7 +100,7 @@ class Stars(Criterion):
         return max(stable, key=lambda row: row["edges"], default=None)
 
     def is_past(self, rows: Sequence[Row], classes: Classes) -> bool:
-        return rows[-1].get(self.name, 0) > self.threshold or self.since_best(rows, classes)[1] >= 8
+        return rows[-1].get(self.name, 0) > self.threshold or self.since_best(rows, classes)[1] >= PATIENCE
 
 
 def _edge_keys(network: Network) -> Array:

@@ -6,11 +6,10 @@ from itertools import tee
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import scipy
 
 from .._base.arrays import Array
-from ..inputs.classes import Classes
+from ..inputs.classes import KEPT_FEATURES, Classes
 
 Point = dict[str, float]
 """A value for each parameter."""
@@ -73,17 +72,24 @@ class Estimator(ABC):
     def held_out_loss(self, result: Any, training: Classes, held_out: Classes) -> float:
         """Σ [(x - mean)ᵀ Θ_k (x - mean) - log det Θ_k] over the rows left out, about the training mean."""
         total = 0.0
-        for k, theta in enumerate(self.precisions(result)):
-            first, second = (pd.DataFrame(part.values[k]).mean().to_numpy() for part in (held_out, training))
+        for k, theta in enumerate(map(scipy.sparse.coo_array, self.precisions(result))):
             # A correlation has no units for a shift to be in, and a feature may have no values here.
-            shift = np.nan_to_num(first - second) * (training.correlation is None)
+            shift = np.nan_to_num(_means(held_out, k) - _means(training, k)) * (training.correlation is None)
             log_det = _trace(theta, training, k) - result.loss[k]
             total += held_out.sizes[k] * (_trace(theta, held_out, k) + shift @ (theta @ shift) - log_det)
         return float(total)
 
 
+def _means(classes: Classes, k: int) -> Array:
+    with np.errstate(invalid="ignore"):
+        return np.nansum(classes.values[k], axis=0) / (~np.isnan(classes.values[k])).sum(0)
+
+
 def _trace(theta: Any, classes: Classes, k: int) -> float:
-    """tr(S_k Θ), from the covariances at Θ's own entries."""
-    upper = scipy.sparse.triu(scipy.sparse.coo_array(theta), 1)
-    covariances = classes.blocks(np.column_stack([upper.row, upper.col]))[k, :, 0, 1]
-    return float(2 * upper.data @ covariances + theta.diagonal() @ classes.variances[k])
+    """tr(S_k Θ), from the covariances at the entries of a sparse Θ."""
+    a, b = theta.row, theta.col
+    if len(classes.features) <= KEPT_FEATURES:
+        covariances = classes.tile(slice(None), slice(None))[k, a, b]
+    else:
+        covariances = classes.blocks(np.column_stack([a, b]))[k, :, 0, 1]
+    return float(theta.data @ np.where(a == b, classes.variances[k, a], covariances))

@@ -69,13 +69,17 @@ def search_grid(search: Search, joint: Joint, classes: Classes, given: Axes) -> 
             return
         while values[0] < top:
             values.insert(0, values[0] * SIMILARITY_STEP)
+    # A criterion with draws costs many fits a point, and changes smoothly, so it starts from two paths.
+    first = 2 if search.job.criterion.draws and along not in given else len(values)
+    values, smaller = values[:first], [*values[first:], 0.0]
     search.walk([path(value) for value in values])
     for _ in range(MOST_EXTENSIONS):
-        best = search.best()[across]
-        if not (side := end_of_axis(across, best, values)):
+        best = search.best()
+        if not (side := end_of_axis(across, best[across], values)):
             return
-        values.append(min(best * SIMILARITY_STEP, 1 if across == "omega2" else np.inf) * (side == "largest"))
-        search.walk([path(values[-1])])
+        larger = min(best[across] * SIMILARITY_STEP, 1 if across == "omega2" else np.inf)
+        values.append(larger if side == "largest" else smaller.pop(0))
+        search.walk([path(values[-1])], rival=best)
 
 
 def emptying(joint: Joint, classes: Classes, point: dict[str, float]) -> float:

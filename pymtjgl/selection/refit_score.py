@@ -18,7 +18,7 @@ import scipy
 from .._base.arrays import Array
 from ..inputs.classes import Classes
 from ..results.network import Network
-from .criteria import Criterion
+from .criteria import PATIENCE, Criterion
 from .estimator import Estimator, Row
 from .evidence import Evidence, evidence
 from .regressions import coefficients, refitted_deviance
@@ -84,7 +84,7 @@ class RefitScore(Criterion):
             if gain < FLAT * growth:
                 return True
         worse = last[self.name] - best[self.name] > (CLEARLY_WORSE if beyond > 1 else FAR_WORSE)
-        return beyond >= 8 or worse and last["edges"] > 1.2 * best["edges"] + 10
+        return beyond >= PATIENCE or worse and last["edges"] > 1.2 * best["edges"] + 10
 
 
 def naming(total: Any, chosen: Any) -> Any:

@@ -8,6 +8,9 @@ from ._base.version import __version__
 from .estimators.common_plus_unique import common_plus_unique
 from .estimators.differential.estimate import differential_network, differential_path
 from .estimators.differential.tuning import tune_differential
+from .estimators.models.garrote import garrote
+from .estimators.models.hub import hub_glasso
+from .estimators.models.latent import latent_glasso
 from .estimators.neighborhood import neighborhood_selection
 from .estimators.shock.fitting import cluster_glasso, shock
 from .estimators.shock.glasso_path import networkInferenceGlassoBIC
@@ -21,8 +24,9 @@ from .evaluation.simulate import simulate
 from .evaluation.study import run_study, sensitivity_at, summarise
 from .inference.permutation import permutation_test
 from .inference.stability import edge_stability
-from .inputs.classes import Covariances
+from .inputs.forms import Covariances
 from .inputs.prepare import prepare
+from .inputs.prepared import Prepared
 from .io.classes import read_classes
 from .io.exports import write_edges
 from .io.graphs import to_networkx, write_graphml
@@ -45,6 +49,8 @@ from .rcompat.networks import make_adj_matrix, net_degree, net_edges, net_hubs, 
 from .report.page import write_report
 from .results.fit import Fit
 from .results.network import Network
+from .results.refit import Refit
+from .results.tuning import Tuning
 from .selection.grid import omegas_to_lambdas
 from .selection.tuning import tune
 
@@ -57,7 +63,10 @@ __all__ = [
     "Network",
     "NoMinimiserError",
     "Penalty",
+    "Prepared",
+    "Refit",
     "TooLargeError",
+    "Tuning",
     "__version__",
     "adjusted_rand_index",
     "admm_iters",
@@ -74,7 +83,10 @@ __all__ = [
     "edge_stability",
     "flsa2",
     "flsa_general",
+    "garrote",
     "gcrit",
+    "hub_glasso",
+    "latent_glasso",
     "load",
     "make_adj_matrix",
     "mtJGL",

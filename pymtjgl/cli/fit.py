@@ -11,7 +11,7 @@ from ..inputs.annotated import Annotated
 from ..inputs.counts import check_not_raw_counts
 from ..inputs.prepare import prepare
 from ..io.classes import read_classes
-from .estimate import estimate, is_tuned
+from .estimate import checked_model, estimate, is_tuned
 from .folder import claimed
 from .messages import exit_code, respelled, tell
 from .options import LAMBDAS, PREPARING, READING, RESAMPLING, flag, given
@@ -20,10 +20,18 @@ from .output import RESULTS, write_results
 CHECKPOINT = ".pymtjgl-checkpoint"
 """The folder within --out from which a killed run resumes. It is removed once the results are written."""
 
+MOST_TESTED = 5000
+"""More features are tested only on request, since each shuffle costs their number squared."""
+
+LATENT_NOTE = (
+    "The test compares the observed features' networks, so a difference may be due to latent factors."
+)
+
 
 def fit_command(arguments: argparse.Namespace) -> int:
     """Estimate the classes' networks, test how they differ, and write tables and a report."""
     options, out = vars(arguments), arguments.out
+    checked_model(options)
     inputs = [*arguments.files, *given(options, ["samples", "prior"]).values()]
     with claimed(out, RESULTS, arguments.overwrite, inputs):
         Y = _read(options)
@@ -33,9 +41,11 @@ def fit_command(arguments: argparse.Namespace) -> int:
             print(done := respelled(Y.report()))
             described += f"\n{done}"
         tested = options.get("test", len(Y) > 1 and not given(options, LAMBDAS))
+        if len(Y) == 1 and "lambda1" in options and options.get("model") in (None, "joint", "latent"):
+            options.setdefault("lambda2", [0.0])
         resampling = _resampling(options, tested) | {"checkpoint": out / CHECKPOINT}
         fit, tuning = estimate(Y, options, resampling)
-        print(respelled(repr(tuning or fit)))
+        print(respelled(repr(fit if hasattr(fit, "tuning") else tuning or fit)))
         test, notes = _test(Y, options, resampling) if tested else (None, [])
         sections = {"Input": f"{arguments.command}\n\n{described}"}
         write_results(out, fit, tuning, test, data=Y, notes=notes, sections=sections)
@@ -79,12 +89,15 @@ def _resampling(options: Mapping[str, Any], tested: bool) -> dict[str, Any]:
 
 def _test(Y: Annotated, options: Mapping[str, Any], resampling: dict[str, Any]) -> tuple[Any, list[str]]:
     """The test, or the reason why there is none. The network is worth writing either way."""
+    is_asked_for = bool(given(options, ["test", "permutations"]))
     try:
+        if not is_asked_for and next(iter(Y.values())).shape[1] > MOST_TESTED:
+            raise InputError(f"with over {MOST_TESTED:,} features that is slow: use --top, or add --test")
         test = permutation_test(Y, **given(options, ["permutations"]), **resampling)
     except InputError as error:
-        if given(options, ["test", "permutations"]):
+        if is_asked_for:
             raise
         tell("warning", note := f"The differences were not tested: {error}")
         return None, [respelled(note)]
     print(respelled(repr(test)))
-    return test, []
+    return test, [LATENT_NOTE] if options.get("model") == "latent" else []

@@ -71,7 +71,7 @@ FITTING: Table = {
     "tol": ("default: 1e-5", NUMBER),
     "solver": ("admm repeats R's iteration", {"choices": ["auto", "admm"]}),
 }
-MODELS: Table = {
+MODEL: Table = {
     "model": (
         "default: joint, the joint graphical lasso",
         {"choices": ["joint", "garrote", "hub", "latent"]},
@@ -99,7 +99,7 @@ RESAMPLING: Table = {
 FIT_OPTIONS = {
     "reading": READING,
     "preparing": PREPARING,
-    "fitting": MODELS | FITTING,
+    "fitting": MODEL | FITTING,
     "tuning": TUNING,
     "testing": TESTING,
     "tuning and testing": RESAMPLING,

@@ -12,7 +12,7 @@ import scipy
 from .._base.arrays import Array
 from .._base.errors import InputError, listing
 from .._base.graphs import component_labels, groups
-from ..inputs.classes import labelled_tables
+from ..inputs.forms import labelled_tables
 from ..inputs.tables import square_matrix
 from .base import Result
 from .centrality import centrality, modules

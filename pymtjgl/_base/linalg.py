@@ -3,7 +3,6 @@
 from functools import cached_property, lru_cache
 
 import numpy as np
-import scipy
 
 from .arrays import Array
 from .blas import add_scaled, cholesky, cross, dot, inverse_from_cholesky, routine
@@ -15,9 +14,6 @@ STACKED_SIZE = 64
 
 SWEPT_SIZE = 16
 """Up to this many rows, elimination on a whole stack at once beats a loop of LAPACK calls."""
-
-SPARSE_SHARE = 0.03
-"""A sparse product beats a dense one below this share of nonzero entries."""
 
 
 class Triangles:
@@ -134,9 +130,15 @@ class Triangles:
         inverses = -stack.reshape(self.size**2, -1).T.take(self._in_matrix, axis=1)
         return inverses.reshape(packed.shape), _sum_of_logs(pivots.T).reshape(-1, self.count)
 
-    def times(self, left: Array, right: Array) -> Array:
-        """The products of (K, count, size, size) matrices, of which `left` may be mostly zeros."""
-        return left @ right
+    def times(self, packed: Array, vectors: Array) -> Array:
+        """Each matrix times its own vector, (K, count, size)."""
+        return (self.unpack(packed) @ vectors[..., None])[..., 0]
+
+    def misfit(self, z: Array, w: Array) -> Array:
+        """tr((Z W - I)²) for each pair of matrices, (K, count); infinite unless Z is positive definite."""
+        products = self.unpack(z) @ self.unpack(w)
+        products.reshape(-1, self.size**2)[:, :: self.size + 1] -= 1
+        return np.where(self.log_det(z) > -np.inf, abs(np.einsum("kbij,kbji->kb", products, products)), np.inf)
 
     def sandwich(self, matrices: Array, packed: Array) -> Array:
         """M X M, packed, for symmetric (K, count, size, size) matrices M and packed X."""
@@ -157,10 +159,11 @@ _small_layout = lru_cache(64)(Triangles)
 
 
 def _sum_of_logs(pivots: Array) -> Array:
-    if pivots.min() > 0 and pivots.max() < np.inf:
-        return np.add.reduce(np.log(pivots), -1, float)
-    usable = ((pivots > 0) & (pivots < np.inf)).all(-1)
-    return np.where(usable, np.log(np.where(usable[:, None], pivots, 1)).sum(-1, dtype=float), -np.inf)
+    """For each row; -inf unless all its pivots are positive and finite."""
+    with np.errstate(all="ignore"):
+        sums = np.add.reduce(np.log(pivots), -1, float)
+    sums[~np.isfinite(sums)] = -np.inf
+    return sums
 
 
 class LargeTriangles(Triangles):
@@ -192,14 +195,21 @@ class LargeTriangles(Triangles):
             inverses[at] = self.triangle(inverse_from_cholesky(lower)) if log_dets[at] > -np.inf else 0
         return inverses.reshape(packed.shape), log_dets.reshape(-1, self.count)
 
-    def times(self, left: Array, right: Array) -> Array:
-        products = np.empty_like(right)
-        for at in np.ndindex(left.shape[:2]):
-            if self.size > 4 * STACKED_SIZE and np.count_nonzero(left[at]) < SPARSE_SHARE * left[at].size:
-                products[at] = scipy.sparse.csr_array(left[at]) @ right[at]
-            else:
-                routine("gemm", left.dtype)(1.0, right[at].T, left[at].T, c=products[at].T, overwrite_c=1)
-        return products
+    def times(self, packed: Array, vectors: Array) -> Array:
+        pairs = zip(packed.reshape(-1, self.entries), vectors.reshape(-1, self.size))
+        products = [routine("spmv", packed.dtype)(self.size, 1.0, *pair, lower=1) for pair in pairs]
+        return np.reshape(products, vectors.shape)
+
+    def misfit(self, z: Array, w: Array) -> Array:
+        # With Z = L Lᵀ it is ‖Lᵀ W L - I‖², which takes half the work of the product Z W.
+        misfits = np.full(z.size // self.entries, np.inf)
+        for at, (own, other) in enumerate(zip(z.reshape(-1, self.entries), w.reshape(-1, self.entries))):
+            if cholesky(factor := self.lower(own)) > -np.inf:
+                congruent = routine("sygst", z.dtype)(self.lower(other), factor, 2, 1, 1)[0]
+                triangle = self.triangle(congruent)
+                diagonal, triangle[self.diagonal_at] = triangle[self.diagonal_at] - 1, 0
+                misfits[at] = 2 * dot(triangle, triangle) + dot(diagonal, diagonal)
+        return misfits.reshape(-1, self.count)
 
     def sandwich(self, matrices: Array, packed: Array) -> Array:
         # With H the lower half of X, its diagonal halved, M X M = (M H) M + M (M H)ᵀ.

@@ -27,14 +27,14 @@ def admm(
     iters, movement = 0, np.inf
     while iters < max(maxiter, 1) and movement > tol:
         previous, theta = theta, _likelihood_step(problem, z - u, rho)
-        z, w = problem.split(theta + u, 1 / rho)
+        z, w = problem.split(theta + u, step := 1 / rho)
         u = u + (theta - z)
         movement = ((np.abs(theta - previous) * copies).sum(1) / (np.abs(previous) * copies).sum(1)).sum()
         rho *= rho_increment
         iters += 1
         tick()
     stop = Stop.MAXITER if movement > tol else Stop.SMALL_CHANGE
-    return Solution.of("ADMM", z, w, problem.certificate(z, w), iters, stop), theta
+    return Solution.of("ADMM", z, w, problem.certificate(z, w, step), iters, stop), theta
 
 
 def _likelihood_step(problem: Problem, near: Array, rho: float) -> Array:

@@ -32,13 +32,13 @@ FORGET_BELOW, GRADIENT_BELOW, STALL_BELOW = 0.1, 0.01, 1e-10
 CAREFUL_AFTER = 2
 """The refused steps after which a block takes only directions that are sure to descend."""
 
-DRIFT = np.log(1.4)
+DRIFT = np.log(1.7)
 """The units and the preconditioner are renewed when the log of a diagonal entry has moved this far."""
 
 SETTLED = 0.01
 """Below this residual the diagonal hardly moves, so its drift is checked only now and then."""
 
-REFIT_AFTER = 3, 50
+REFIT_AFTER = 5, 50
 """The fewest and the most iterations between scheduled preconditioners. The gap doubles in between."""
 
 ROUNDING = {np.float32: (3e-7, 20), np.float64: (1e-16, 40)}
@@ -169,8 +169,8 @@ class DualLBFGS:
         dual, layout, problem = self.dual, self.dual.layout, self.dual.problem.blocks(blocks)
         a = layout.take(self.point.subgradient + self.step.z + self.step.change, blocks)
         unit, dual_unit = (layout.take(x.ravel(), blocks).astype(float) for x in (dual.unit, dual.dual_unit))
-        z, w = problem.split(a * unit, unit * dual_unit)
-        certificate = problem.certificate(z, w)
+        z, w = problem.split(a * unit, step := unit * dual_unit)
+        certificate = problem.certificate(z, w, step)
         z, w, far = problem.layout.by_block(z), problem.layout.by_block(w), certificate == np.inf
         if far.any():
             w[:, far] = self.point.w[:, blocks[far]]

@@ -24,8 +24,11 @@ LARGEST_KRONECKER = 100
 DAMPING = 0.7
 """(θ_i + c)(θ_j + c) is nearest to θ_i θ_j + f, in iterations saved, where c is this multiple of √f."""
 
-CAUTION = 0.7
+SHORTENING = 0.6
 """The factors miss the eigenvalues above the mean, so a full step along those would overshoot."""
+
+ON_EDGES = 0.6
+"""The curvature that a move's part on the edges adds, per unit of its square. Measured; 1 in theory."""
 
 STRONG, MOST_STRONG = 0.3, 12
 """Factors with a smaller θ are treated exactly, up to a number whose fourth power is still cheap."""
@@ -83,7 +86,7 @@ class Factors:
         assert isinstance(dual.layout, LargeTriangles)
         layout = self.layout = dual.layout
         diagonal = layout.diagonal(point.theta)
-        roots = np.sqrt(CAUTION**0.5 * dual.class_unit / diagonal).astype(z.dtype)
+        roots = np.sqrt(SHORTENING**0.5 * dual.class_unit / diagonal).astype(z.dtype)
         self.diagonal_weights = layout.by_block(layout.outer(roots * roots))
         at = z[:, 0].any(0).nonzero()[0]
         edges, held = np.array([layout.rows[at], layout.columns[at]]), _held(z[:, 0].take(at, 1))
@@ -159,7 +162,7 @@ def _weighed(basis: Array, theta: Array, root: Array, edges: Array, held: Array)
     first, second = basis[:strong].take(edges[0], 1) * np.sqrt(held), basis[:strong].take(edges[1], 1)
     on_edges, norm = first[i] * second[j] + first[j] * second[i], np.where(i == j, 0.5, 0.5**0.5)
     norms = norm * norm[:, None]
-    curvature = routine("syrk", basis.dtype)(2 * CAUTION, on_edges.T, trans=1, lower=1) * norms
+    curvature = routine("syrk", basis.dtype)(2 * ON_EDGES, on_edges.T, trans=1, lower=1) * norms
     # Edges come and go, so no direction is taken to be wholly free of them.
     np.einsum("ii->i", curvature)[:] += theta[i] * theta[j] + share / 100
     factor = routine("potrf", curvature.dtype)(curvature, lower=1)[0]

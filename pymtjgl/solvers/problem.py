@@ -14,6 +14,8 @@ from ..penalties.base import Penalty
 
 Tick = Callable[[], object]
 
+EPSILON = float(np.finfo(float).eps)
+
 FEW_ENTRIES = 3000
 """On fewer entries than this, the time goes on the calls to NumPy and not on the arithmetic."""
 
@@ -126,26 +128,24 @@ class Problem:
         order = np.argsort(-part, kind="stable")
         return order[part[order] >= NEGLIGIBLE_PART * part.max()]
 
-    def certificate(self, z: Array, w: Array) -> Array:
-        """For each block, a bound on ‖Z - optimum‖ / ‖Z‖ in the user's units, given a pair from `split`."""
-        layout = self.layout
-        gap, largest, squares = np.zeros((3, layout.count))
-        scales, weights = self.relative_units, self.weights / self.weights.min()
-        # Large classes are taken one at a time, to save memory.
-        for k in [slice(None)] if z.size < 100 * FEW_ENTRIES else [slice(k, k + 1) for k in range(len(z))]:
-            dense = layout.unpack(z[k])
-            misfit = layout.times(dense, layout.unpack(w[k]))
-            misfit.reshape(-1, layout.size**2)[:, :: layout.size + 1] -= 1
-            gap += weights[k, 0] @ np.einsum("kbij,kbji->kb", misfit, misfit)
-            scale = scales if len(scales) == 1 else scales[k]
-            sizes = np.abs(dense, out=dense)
-            sizes *= scale[..., None]
-            sizes *= scale[..., None, :]
-            squares += np.einsum("kbij,kbij->b", sizes, sizes)
-            # Collatz-Wielandt: no eigenvalue exceeds max_a (|Z|v)_a / v_a, for any positive v.
-            v = np.einsum("kbij->kbi", sizes) + 1e-150
-            largest = np.maximum(largest, (np.einsum("kbij,kbj->kbi", sizes, v) / v).max((0, 2)))
-        return np.where(layout.log_det(z).min(0) > -np.inf, error_bound(gap, largest, squares), np.inf)
+    def certificate(self, z: Array, w: Array, step: Array | float = np.inf) -> Array:
+        """For each block, a bound on ‖Z - optimum‖ / ‖Z‖ in the user's units, given a pair from `split`.
+
+        A short `step` magnifies the rounding in W, and the bound then allows for that.
+        """
+        layout, weights = self.layout, self.weights[:, 0] / self.weights.min()
+        diagonal = abs(layout.diagonal(z))
+        step = layout.diagonal(step) if isinstance(step, np.ndarray) else step
+        terms = abs(layout.diagonal(w)) + diagonal / (step * self.weights[..., None])
+        rounding = EPSILON * (diagonal * terms).sum(-1)
+        gap = weights @ (np.sqrt(layout.misfit(z, w)) + rounding) ** 2
+        sizes = abs(z)
+        sizes *= layout.outer(self.relative_units)
+        own = layout.diagonal(sizes)
+        squares = 2 * np.einsum("kbe,kbe->b", *[layout.by_block(sizes)] * 2) - (own * own).sum((0, 2))
+        # Collatz-Wielandt: no eigenvalue exceeds max_a (|Z|v)_a / v_a, for any positive v.
+        v = layout.times(sizes, np.ones_like(own)) + 1e-150
+        return error_bound(gap, (layout.times(sizes, v) / v).max((0, 2)), squares)
 
 
 def error_bound(gap: Array, largest: Array, squares: Array) -> Array:

@@ -21,7 +21,7 @@ FIRST_STEP = 60
 from no edges to more than memory holds."""
 
 GROWTH = 0.3
-"""A step that was shortened aims to add this share of the edges, and one more for every four features."""
+"""A step that was shortened aims to add this share of the edges, and one more for every two features."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,9 @@ class Path:
         while (value := value * float(np.exp(-fall))) > DEPTH * self.values[0]:
             yield {self.name: value} | self.fixed
             if shortest < longest and len(rows) > 1:
-                before, now = rows[-2]["edges"], rows[-1]["edges"]
-                allowed = (GROWTH * now + p / 4) / max(now - before, 1)
+                # Edges multiply along a path. The added ten keep the first few from deciding the step.
+                before, now = rows[-2]["edges"] + 10, rows[-1]["edges"] + 10
+                allowed = np.log(1 + GROWTH + p / 2 / now) / max(np.log(now / before), 1e-3)
                 fall = float(np.clip(fall * min(allowed, 2), shortest / 4, longest))
 
 

@@ -72,6 +72,11 @@ class RefitScore(Criterion):
         cost += naming_edges(known, found, LEAST_FOR_FAVOURED)
         return float(cost + free * max(np.log(self.evidence.sizes.sum() / NEUTRAL_SAMPLES), LEAST_CHARGE))
 
+    def choose(self, paths: Sequence[Sequence[Row]], classes: Classes) -> Row | None:
+        """The best row. Where several similarities give the same edges, the closest tie."""
+        closest_first = sorted(paths, key=lambda rows: -rows[0].get("omega2", 0))
+        return super().choose(closest_first, classes)
+
     def is_past(self, rows: Sequence[Row], classes: Classes) -> bool:
         """Whether the score has gone flat, or is clearly worse at a fifth more edges than the best has."""
         best, beyond = self.since_best(rows, classes)

@@ -70,6 +70,8 @@ class _Fingerprinter(pickle.Pickler):
     def persistent_id(self, value: Any) -> Any:
         if isinstance(value, np.ndarray) and value.dtype.kind != "O":
             return value.dtype.str, value.shape, hashlib.sha256(np.ascontiguousarray(value).data).digest()
+        if isinstance(value, int | float | np.number | np.bool_):
+            return repr(np.asarray(value).item())  # An archive gives NumPy's numbers back as Python's.
         if isinstance(value, pd.Index):
             return value.tolist()
         if isinstance(value, set | frozenset):

@@ -80,7 +80,7 @@ class Ridge(pymtjgl.Penalty):
 """
 
 
-@pytest.mark.filterwarnings("ignore:the best point")
+@pytest.mark.filterwarnings("ignore:the best point", "ignore:bic chose")
 @pytest.mark.parametrize("edit", [("WEIGHT = 1", "WEIGHT = 9"), ("WEIGHT * x", "9 * WEIGHT * x")])
 def test_an_edit_to_the_users_penalty_is_noticed(tmp_path, edit):
     def run(source, **how):

@@ -39,6 +39,9 @@ UNSHARED = 0.1
 SCREENED_PER_FEATURE = 4
 """Neighbours aside, a pair is weighed only if its z pass a level that chance gives this many per feature."""
 
+WORTH_BORROWING = 0.05
+"""A plain correlation that differs no more than this share do by chance has no evidence to lend."""
+
 RIDGE = 1e-4
 """Added to variances of 1. It keeps duplicated features, and rounding in single precision, harmless."""
 
@@ -82,7 +85,8 @@ class Neighbourhoods:
         sharpened = self._sharpened(partial, correlations, a, b, freedom)
         statistics = np.array([self._evidence(sharpened[own], weights[own]) for own in comparisons])
         strength = np.abs(np.tanh(partial[:, np.searchsorted(keys, self.edges)])).sum(1)
-        return Estimates(keys, np.tanh(partial), strength, statistics)
+        totals = np.transpose([np.square(statistics).sum(1), _distances(correlations, freedom, comparisons)])
+        return Estimates(keys, np.tanh(partial), strength, statistics, totals)
 
     def _partial_correlations(self, correlations: Array, freedom: Array) -> tuple[Array, Array]:
         """The pairs worth weighing, and each class's estimates of them on Fisher's scale."""
@@ -104,9 +108,10 @@ class Neighbourhoods:
             for own, r in zip(coefficients, correlations)
         ]
         least = scipy.special.chdtri(K, min(1, SCREENED_PER_FEATURE / p))
-        squares = (
-            sum(np.square(own) * np.float32(n) for own, n in zip(covariances, freedom)) * self.precisions
-        )
+        squares = np.zeros((p, p), np.float32)
+        for own, n in zip(covariances, freedom):
+            scipy.linalg.blas.saxpy(np.square(own).ravel(), squares.ravel(), a=n)
+        squares *= self.precisions
         keys = np.union1d(self.edges, _keys(*np.divmod(np.flatnonzero(squares > least), p), p))
         both_ways = np.array([keys, keys % p * p + keys // p])
         for own, exact in zip(covariances, of_neighbours):
@@ -127,15 +132,16 @@ class Neighbourhoods:
             return values - freedom @ values / freedom.sum()
 
         plain = deviations(_fisher(correlations[:, a, b]))
-        # An adjacent pair has a neighbour of one feature in place of that feature.
-        moved = self.graph[np.r_[a, b]]
-        pair = np.repeat(np.arange(2 * len(a)), np.diff(moved.indptr))
-        adjacent = deviations(_fisher(correlations[:, np.r_[b, a][pair], moved.indices]))
-        pair %= max(len(a), 1)
-        outdone = pair[freedom @ adjacent**2 >= (freedom @ plain**2)[pair]]
-        change = (plain - deviations(partial)) / 2
-        change[:, outdone] = 0
-        return partial + change
+        sizes = freedom @ plain**2
+        borrows = sizes > scipy.special.chdtri(len(freedom) - 1, WORTH_BORROWING)
+        for end, other in (a, b), (b, a):
+            # An adjacent pair has a neighbour of one feature in place of that feature.
+            still = np.flatnonzero(borrows)
+            moved = self.graph[end[still]]
+            pair = np.repeat(still, np.diff(moved.indptr))
+            adjacent = deviations(_fisher(correlations[:, other[pair], moved.indices]))
+            borrows[pair[freedom @ adjacent**2 >= sizes[pair]]] = False
+        return partial + borrows * (plain - deviations(partial)) / 2
 
     def _evidence(self, estimates: Array, weights: Array) -> Array:
         """√(2 log(1 + odds)) for each pair, which grows like |z|."""
@@ -151,6 +157,19 @@ class Neighbourhoods:
             differing = np.logaddexp(differing, np.logaddexp.reduce(all_but_one))
         alike = np.logaddexp(0, log_odds(sums.sum(0), weights.sum(0)))
         return np.sqrt(2 * np.logaddexp(0, differing - alike))
+
+
+def _distances(correlations: Array, freedom: Array, comparisons: list[list[int]]) -> list[float]:
+    """The weighted sum of the squared distances between the correlation matrices of each set of classes.
+
+    Many small differences show in this, where no single pair stands out.
+    """
+    changes = (correlations[1:] - correlations[0]).reshape(len(freedom) - 1, -1)
+    products = np.pad([[np.dot(one, other) for one in changes] for other in changes], (1, 0))
+    weighted = (products.diagonal() + products.diagonal()[:, None] - 2 * products) * np.outer(
+        freedom, freedom
+    )
+    return [weighted[np.ix_(own, own)].sum() / freedom[own].sum() for own in comparisons]
 
 
 def _keys(a: Array, b: Array, p: int) -> Array:

@@ -19,7 +19,7 @@ from .neighbourhoods import Neighbourhoods
 from .refits import Refits, chunks, failure_notes, whole_fit
 from .shuffling import Shuffler, shuffler
 from .statistic import Estimates, Statistic
-from .tally import Tally, holm, joined, p_value, p_values, tally
+from .tally import Tally, combined, holm, joined, p_value, p_values, tally
 
 FEW_SHUFFLES = 100
 """With fewer different shuffles than this, hardly any result can be significant."""
@@ -40,7 +40,6 @@ class Shuffles(NamedTuple):
     tallies: list[Tally]
     """Of the pairs, for each comparison."""
     totals: Array
-    """(shuffles, comparisons) sums of squared statistics."""
     features: Array
     strength: Array
     failed: int
@@ -121,7 +120,7 @@ def _shuffle(job: _Job, seeds: list[int]) -> Shuffles:
             tally(row, own[:, at], [one.statistics[at] for one in shuffled])
             for at, row in enumerate(observed.statistics)
         ],
-        np.array([np.square(one.statistics).sum(1) for one in shuffled]),
+        np.array([one.totals for one in shuffled]),
         np.array([_by_feature(one, p) for one in shuffled]),
         np.array([np.ptp(one.strength) for one in shuffled]),
         sum(one is None for one in found),
@@ -138,7 +137,8 @@ def _findings(classes: Classes, job: _Job, parts: list[Shuffles]) -> dict[str, A
     observed, names = job.observed, np.array(classes.names)
     tallies = [joined(own) for own in zip(*(part.tallies for part in parts))]
     totals, features, strength = (np.concatenate(own) for own in list(zip(*parts))[1:4])
-    statistics = np.square(observed.statistics).sum(1)
+    totals = np.transpose([combined(own) for own in np.vstack([[observed.totals], totals]).swapaxes(0, 1)])
+    statistics, totals = totals[0], totals[1:]
     overall = np.array([p_value(own, shuffled) for own, shuffled in zip(statistics, totals.T)])
     table, *follow_ups = (_pair_table(classes, job, at, counts) for at, counts in enumerate(tallies))
     compared = pd.DataFrame([names[own] for own in job.comparisons[1:]], columns=["class1", "class2"])

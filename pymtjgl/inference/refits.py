@@ -77,4 +77,4 @@ class Refits:
 def _estimates(network: Network, comparisons: list[list[int]]) -> Estimates:
     rho = network.edge_correlations
     ranges = np.array([np.ptp(rho[own], axis=0) for own in comparisons])
-    return Estimates(network.pair_keys, rho, np.abs(rho).sum(1), ranges)
+    return Estimates(network.pair_keys, rho, np.abs(rho).sum(1), ranges, np.square(ranges).sum(1)[:, None])

@@ -18,6 +18,8 @@ class Estimates(NamedTuple):
     """Each class's sum of absolute partial correlations."""
     statistics: Array
     """(comparisons, pairs): the evidence that the compared classes differ there, from 0 up."""
+    totals: Array
+    """(comparisons, parts): one or more statistics of the whole network, which the global test combines."""
 
 
 class Statistic(Protocol):

@@ -50,6 +50,13 @@ def p_value(observed: float, shuffled: Array) -> float:
     return float((1 + (shuffled >= reached(observed)).sum()) / (1 + len(shuffled)))
 
 
+def combined(parts: Array) -> Array:
+    """One statistic for each draw from its (draws, parts): Fisher's sum of the logs of their p-values."""
+    if parts.shape[1] == 1:
+        return parts[:, 0]
+    return -2 * np.log([_as_large(own, own) / len(own) for own in parts.T]).sum(0)
+
+
 def p_values(observed: Array, counts: Tally) -> dict[str, Array]:
     """`p_value`, `p_fdr` and `p_fwer` of each hypothesis.
 

@@ -67,6 +67,18 @@ class Resampler:
         absent, stratum = np.unique(self.counts.T == 0, axis=0, return_inverse=True)
         return [(~row, np.flatnonzero(stratum.ravel() == at)) for at, row in enumerate(absent)]
 
+    @cached_property
+    def _cells(self) -> tuple[Array, Array, Array, Array]:
+        """A cell is one unit's rows in one class.
+
+        These are each cell's unit, its class, and whether it is its unit's only cell; and each row's cell.
+        """
+        K = len(self.names)
+        keys = np.concatenate([own * K + k for k, own in enumerate(self.units)])
+        cells, cell_of_row = np.unique(keys, return_inverse=True)
+        unit, label = np.divmod(cells, K)
+        return unit, label, np.bincount(unit)[unit] == 1, cell_of_row
+
     def _rows(self, chosen: Sequence[Array]) -> Draw:
         times = np.bincount(np.concatenate(chosen), minlength=self.counts.shape[1])
         return tuple(np.repeat(np.arange(len(own)), times[own]) for own in self.units)
@@ -158,13 +170,11 @@ class Resampler:
 
         Units that are in one class are shuffled among themselves. One that is in several swaps within.
         """
-        unit, label = np.nonzero(self.counts.T)
-        alone = np.bincount(unit)[unit] == 1
-        group = np.where(alone, -1, unit)
-        moved = np.empty_like(self.counts)
-        order = np.lexsort((rng.random(len(unit)), group))
-        moved[label[order], unit[order]] = label[np.argsort(group, kind="stable")]
-        labels = np.concatenate([to[own] for to, own in zip(moved, self.units)])
+        unit, label, alone, cell_of_row = self._cells
+        moved = np.empty_like(label)
+        moved[alone] = rng.permutation(label[alone])
+        moved[~alone] = label[~alone][np.argsort(unit[~alone] + rng.random(np.count_nonzero(~alone)))]
+        labels = moved[cell_of_row]
         return tuple(np.flatnonzero(labels == k) for k in range(len(self.names)))
 
 

@@ -1,5 +1,6 @@
 """Measures of each feature's place in a network, and the network's modules."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -39,7 +40,7 @@ def centrality(network: "Network") -> pd.DataFrame:
     return table.dropna(subset="degree").astype({"degree": int})
 
 
-def centrality_values(network: "Network") -> Array:
+def centrality_values(network: "Network", measures: Sequence[str] = MEASURES) -> Array:
     """The (K, p, measures) values, with NaN for a feature that a class lacks."""
     p = len(network.features)
     measured = np.ones(network.diagonal.shape, bool) if network.measured is None else network.measured
@@ -53,11 +54,13 @@ def centrality_values(network: "Network") -> Array:
         for members, arcs in zip(groups(labels), arcs_of):
             if len(arcs):
                 tail, head = np.searchsorted(members, [tails[arcs], heads[arcs]])
-                distances, own[members, 4] = _shortest_paths(tail, head, 1 / np.abs(weights[arcs]))
-                own[members, 3] = ((len(members) - 1) / (has.sum() - 1)) ** 2 / distances
-                own[members, 5] = _predictability(tail, head, weights[arcs])
+                if "closeness" in measures or "betweenness" in measures:
+                    distances, own[members, 4] = _shortest_paths(tail, head, 1 / np.abs(weights[arcs]))
+                    own[members, 3] = ((len(members) - 1) / (has.sum() - 1)) ** 2 / distances
+                if "predictability" in measures:
+                    own[members, 5] = _predictability(tail, head, weights[arcs])
     values[~measured] = np.nan
-    return values
+    return values[:, :, [MEASURES.index(name) for name in measures]]
 
 
 def _shortest_paths(tail: Array, head: Array, lengths: Array) -> tuple[Array, Array]:

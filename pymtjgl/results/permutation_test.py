@@ -16,7 +16,8 @@ class PermutationTest(Result):
     Attributes
     ----------
     statistic, p_value : float
-        The global test, on the sum of the pairs' squared statistics.
+        The global test. With lambdas, its statistic is the sum of the pairs' squared differences. Without, it
+        combines the evidence of a few large differences with that of many small ones.
     table : DataFrame
         One row per pair, strongest evidence first: `difference`, the range of its partial correlations across
         the classes; `statistic`; `p_value`; `p_fdr`, the false discovery rate of the list down to it;

@@ -100,7 +100,9 @@ def test_a_series_is_cut_in_runs_and_independent_rows_are_not():
     series = as_classes([scipy.signal.lfilter([1], [1, -0.6], x, axis=0) for x in noise([200, 200], 30)])
     sampler = resampler(series)
     assert sampler.kind == "runs" and "runs of 16" in sampler.notes[0]
-    assert sampler.exchangeable_rows()[0][:15].tolist() == [*range(13), 16, 17]
+    # The autocorrelation at lag 3 is 0.22, so two or three rows may be needed between runs.
+    rows = sampler.exchangeable_rows()[0]
+    assert rows[:13].tolist() == list(range(13)) and (rows % 16).max() in (12, 13) and 16 in rows
     assert resampler(series, False).kind == "samples"
     shared_factor = [[x + 3 * x[:, :1] for x in noise([20, 30], seed=seed)] for seed in range(60)]
     assert {resampler(as_classes(Y)).kind for Y in shared_factor} == {"samples"}

@@ -57,8 +57,10 @@ class Batch:
         if stack.settings.solver != "auto":
             return real.astype(float)
         variances = stack.variances[:, self.members]
-        measured = True if stack.measured is None else stack.measured[:, self.members]
-        typical = variances.mean(0, where=measured)
+        if stack.measured is None:
+            typical = variances.sum(0) / len(variances)
+        else:
+            typical = variances.mean(0, where=stack.measured[:, self.members])
         return real / np.sqrt(np.where(typical > 0, typical, 1))
 
     def problem_in(self, stack: Stack) -> Problem:
@@ -102,6 +104,9 @@ class Batch:
 
 def batches(labels: Array, wanted: Array, classes: int, *, padded: bool) -> Iterator[Batch]:
     """The wanted blocks: single features as one batch, then the largest first, with others if `padded`."""
+    if len(wanted) == 1 and wanted[0]:
+        yield Batch(np.arange(len(labels))[None])
+        return
     sizes, features = np.bincount(labels), np.argsort(labels, kind="stable")
     starts = sizes.cumsum() - sizes
     if len(alone := np.flatnonzero(wanted & (sizes == 1))):

@@ -21,14 +21,14 @@ DENSE_BYTES = 130
 DENSE_FLOPS = 1500
 """For each entry of a dense block's square: its bytes at the peak, and one iteration's passes over it."""
 
-SPARSE_BYTES = 300
+SPARSE_BYTES = 350
 SPARSE_FLOPS = 4000
 """The same for each pair of a working set, apart from the selected inverse."""
 
 SPARSE_CALLS = 1e8
 """Python's cost for the calls of one selected inverse."""
 
-SPARSE_HANDICAP = 3
+SPARSE_HANDICAP = 6
 """The sparse method can take this many times the iterations of the dense one."""
 
 ALWAYS_FREE = 3e7

@@ -26,8 +26,9 @@ from .stack import Stack
 DRIFT = 0.05
 """When the set must grow, it also takes the pairs that would enter if Θ⁻¹ changed by this share."""
 
-DENSE_ITERATIONS = 200
-"""The sparse method hands over once it has cost as much as this many iterations of the dense one."""
+DENSE_ITERATIONS = 50
+"""The sparse method hands over once it has cost as much as this many dense iterations, or has used
+three quarters of `maxiter`."""
 
 
 def solve_sparse(
@@ -37,7 +38,7 @@ def solve_sparse(
     settings, members = stack.settings, batch.members
     dense, most = dense_cost(len(stack.variances), members.size), settings.maxiter
     if has_fallback := is_free(dense.memory):
-        most = min((most + 1) // 2, int(DENSE_ITERATIONS * dense.flops / sparse_cost(batch.pattern).flops))
+        most = min(most - most // 4, int(DENSE_ITERATIONS * dense.flops / sparse_cost(batch.pattern).flops))
     done: Solution | None = None
     while True:
         problem = batch.problem_in(stack)

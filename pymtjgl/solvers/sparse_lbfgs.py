@@ -23,14 +23,11 @@ from .selected_inverse import Inverse
 
 METHOD = "sparse L-BFGS"
 
-MEMORY = 10
+MEMORY = 15
 """Moves that L-BFGS remembers. They take care of the few very stiff directions that strong factors cause."""
 
 CROWD = 20
 """An entry's step shortens once its two features have about this many neighbours, whose moves add up."""
-
-LENIENCY = 3
-"""A point is accepted if it is no worse than the worst of this many before it."""
 
 QUASI_NEWTON_TRIALS = 3
 MOST_TRIALS = 25
@@ -91,7 +88,7 @@ class _Descent:
             cold[:, self.layout.diagonal_at] = 1 / np.where(variances > 0, variances, 1)
             point = self._evaluate(cold)
         assert point is not None
-        self.point, self.objectives = point, deque([point.objective], maxlen=LENIENCY)
+        self.point = point
         self._fit_metric()
 
     def _evaluate(self, z: Array) -> Point | None:
@@ -110,7 +107,6 @@ class _Descent:
         if self.dtype is np.float32:
             self.dtype = np.float64
             self.point = self._evaluate(self.point.z) or self.point
-            self.objectives = deque([self.point.objective], maxlen=LENIENCY)
 
     def _variances(self) -> Array:
         """The diagonal of Θ⁻¹."""
@@ -207,9 +203,8 @@ class _Descent:
                 self.pairs.clear()
                 step = step / 4
                 z = self._prox(old.z - step * old.gradient, step)
-            if (new := self._evaluate(z)) and new.objective <= max(self.objectives) + noise:
+            if (new := self._evaluate(z)) and new.objective <= old.objective + noise:
                 self.point = new
-                self.objectives.append(new.objective)
                 return True
         return False
 

@@ -1,8 +1,12 @@
 """Simulated data in which each model's assumption holds, and in which it does not."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 
 import pymtjgl
+from pymtjgl.results.network import as_network
 
 
 def precision(upper, smallest=0.2):
@@ -42,3 +46,28 @@ def with_factors(p, n, factors, seed, K=1):
     rng = np.random.default_rng([seed, factors])
     effects = rng.normal(0, 0.5, (factors, p))
     return [x.to_numpy() + rng.standard_normal((n, factors)) @ effects for x in Y], truth
+
+
+def drifting(p, n, K, seed, shuffled=False):
+    """Classes in which each loses a fifth of the edges of the one before it, and gains as many."""
+    rng = np.random.default_rng(seed)
+    edges, values, graphs = random_edges(p, rng), strengths(p, rng), []
+    for _ in range(K):
+        graphs.append(edges * values)
+        edges = edges & (rng.random((p, p)) > 0.2) | random_edges(p, rng, 0.4)
+    # One diagonal for all classes keeps the edges that they share equal.
+    symmetric = np.array([graph + graph.T for graph in graphs])
+    thetas = symmetric + (0.2 - np.linalg.eigvalsh(symmetric).min()) * np.eye(p)
+    Y = sample(thetas, n, rng)
+    order = rng.permutation(K) if shuffled else range(K)
+    return [Y[k] for k in order], [thetas[k] for k in order]
+
+
+def with_lacking(p, n, lacking, seed, hubs=0):
+    """Three classes with one network, of which the last lacks the first features. `hubs` of those are hubs."""
+    _, [theta] = with_hubs(p, 2, hubs, seed)
+    Y = [pd.DataFrame(x).add_prefix("f") for x in sample([theta] * 3, n, np.random.default_rng([seed, 1]))]
+    truth = as_network([pd.DataFrame(theta, Y[0].columns, Y[0].columns)] * 3)
+    measured = np.ones((3, p), bool)
+    measured[2, :lacking] = False
+    return [*Y[:2], Y[2].iloc[:, lacking:]], replace(truth, measured=measured)

@@ -14,7 +14,7 @@ from ...inputs.settings import checked_settings
 from ...results.models import LatentFit
 from ...selection.estimator import Estimator, Row
 from ...selection.indefinite import repairs
-from ...selection.refit_score import NEUTRAL_SAMPLES, RefitScore, naming
+from ...selection.refit_score import NEUTRAL_SAMPLES, RefitScore, naming, naming_edges
 from ...solvers.sum_of_parts import outer
 
 HUB_EDGE = 1.0
@@ -49,11 +49,7 @@ class HubScore(RefitScore):
         at_hub, rest = is_hub[network.pairs].any(0), p - is_hub.sum()
         degrees = np.bincount(network.pairs.ravel(), minlength=p)[is_hub]
         cost = naming(K * p, len(named)) + (2 * np.log(p) + naming(p - 1, np.minimum(degrees, p // 2))).sum()
-        for sign, total, chosen in [
-            (1, rest * (rest - 1) / 2, (~at_hub).sum()),
-            (-1, self.possible, len(at_hub)),
-        ]:
-            cost += sign * naming(total, min(chosen, total / 2))
+        cost += naming_edges(rest * (rest - 1) / 2, (~at_hub).sum()) - naming_edges(self.possible, len(at_hub))
         cost += at_hub.sum() * max(HUB_EDGE - np.log(self.evidence.sizes.sum() / NEUTRAL_SAMPLES), 0)
         return row | {self.name: row[self.name] + float(cost)}
 
@@ -67,10 +63,8 @@ class LatentScore(RefitScore):
 
     def score(self, estimator: Estimator, sources: Sequence[Classes], results: Sequence[Any]) -> Row:
         fit, (classes, sizes, _) = results[0], self.evidence
-        thetas, correlations = (
-            fit.to_numpy() * outer(sources[0].deviations),
-            classes.standardised.covariances(),
-        )
+        thetas = fit.to_numpy() * outer(sources[0].deviations)
+        correlations = classes.standardised.covariances()
         if (added := repairs(classes.standardised)) is not None:
             correlations += added
         losses = list(map(_refitted_loss, correlations, thetas, fit.ranks, sizes))
@@ -95,7 +89,7 @@ def _refitted_loss(correlations: Array, theta: Array, rank: int, size: float) ->
         values, vectors = _factors(correlations, theta, rank)
         left = correlations - vectors * (values - 1) @ vectors.T
         classes = as_classes(Covariances([(left + left.T) / 2], 2))
-        [last] = fit_many([(classes, checked_settings(classes, lambda1, 0, tol=1e-3))], [last])
+        [last] = fit_many([(classes, checked_settings(classes, lambda1, 0, penalty="group", tol=1e-3))], [last])
         if last is None:
             return np.inf
         [theta] = last.to_numpy()

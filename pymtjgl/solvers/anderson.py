@@ -5,8 +5,10 @@ changes of g and r, and c minimises ‖r - ΔR c‖.
 """
 
 import numpy as np
+import scipy
 
 from .._base.arrays import Array
+from .._base.linalg import dot
 
 SHORTEST, LONGEST, CACHED_VALUES = 6, 12, 200_000
 """How many changes are kept. A long memory helps hard problems, and is cheap while it stays in the cache."""
@@ -38,7 +40,7 @@ class Anderson:
     def next_point(self, point: Array, value: Array) -> tuple[Array, float]:
         """The point to try next, given value = g(point), and the norm of this point's residual."""
         residual = np.subtract(value, point, out=np.empty(point.shape, np.float32)).ravel()
-        size = float(residual @ residual) ** 0.5
+        size = dot(residual, residual) ** 0.5
         last, self.last = self.last, (value, residual, size)
         self.stalled = 0 if size < 0.99 * self.lowest and self.stalled < STALL else self.stalled + 1
         self.lowest = min(self.lowest, size)
@@ -55,8 +57,12 @@ class Anderson:
         np.subtract(value.ravel(), last_value.ravel(), out=self.value_changes[slot])
         np.subtract(residual, last_residual, out=self.residual_changes[slot])
         changes = self.residual_changes[:used]
-        self.gram[slot, :used] = self.gram[:used, slot] = changes @ changes[slot]
+        self.gram[slot, :used] = self.gram[:used, slot] = _times(changes.T, changes[slot], 1)
         gram = self.gram[:used, :used]
         ridge = np.diag(RIDGE * gram.diagonal() + np.finfo(np.float32).tiny)
-        coefficients = np.linalg.solve(gram + ridge, changes @ residual).astype(np.float32)
-        return value - (coefficients @ self.value_changes[:used]).reshape(value.shape), size
+        coefficients = np.linalg.solve(gram + ridge, _times(changes.T, residual, 1)).astype(np.float32)
+        return value - _times(self.value_changes[:used].T, coefficients, 0).reshape(value.shape), size
+
+
+def _times(matrix: Array, vector: Array, transposed: int) -> Array:
+    return scipy.linalg.blas.sgemv(1.0, matrix, vector, trans=transposed)

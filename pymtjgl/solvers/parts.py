@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from .._base.arrays import Array
+from .._base.linalg import dot
 from ..penalties.base import Penalty, soft_threshold
 from .matrix_root import MatrixRoot
 
@@ -88,15 +89,17 @@ class LowRankPart(StructuredPart):
 
     def __init__(self, mu: Array) -> None:
         self.mu, self.roots = mu, [MatrixRoot() for _ in mu]
+        self.step = 0.0
 
     def prox(self, b: Array, step: float, reach: float) -> Array:
-        result = np.empty_like(b)
+        result, reach = np.empty_like(b), reach if step == self.step else 0
+        self.step = step
         for root, matrix, out in zip(self.roots, -step * self.mu - b, result):
             np.negative(root(matrix, 0, reach), out=out)
         return result
 
     def value(self, b: Array) -> float:
-        return -float(np.vdot(b, self.mu))
+        return -dot(b, self.mu)
 
     def feasible_share(self, dual: Array) -> float:
         lowest = (scipy.linalg.eigvalsh(*pair, check_finite=False)[0] for pair in zip(dual, self.mu))
@@ -123,7 +126,7 @@ class HubPart(StructuredPart):
         """What the lasso term leaves of b, and its columns' dual norms."""
         kept = soft_threshold(b, step * self.lam2)
         np.einsum("kii->ki", kept)[:] = 0
-        return kept, np.sqrt(self.units**-2 @ (kept * kept))
+        return kept, _column_norms(kept, 1 / self.units)
 
     def prox(self, b: Array, step: float, reach: float) -> Array:
         kept, norms = self._excess(b, step)
@@ -136,7 +139,7 @@ class HubPart(StructuredPart):
     def rebalanced(self, b: Array, x: Array, step: float, sparse: SparsePart) -> Array:
         # Proximal steps move an edge between the parts by no more than the lambdas, which can be tiny. With
         # each column's norm replaced by its quadratic majorant, the best split has a closed form.
-        [norms], p = np.sqrt(self.units**2 @ (b * b)), len(self.units)
+        [norms], p = _column_norms(b, self.units), len(self.units)
         j = np.flatnonzero(norms)
         give = np.outer(self.units**-2, norms[j] / np.maximum(self.lam3[j], NO_PENALTY))
         give[j, np.arange(len(j))] = 0
@@ -149,7 +152,7 @@ class HubPart(StructuredPart):
         return result
 
     def value(self, b: Array) -> float:
-        return float((self.lam2 * np.abs(b)).sum() + (np.sqrt(self.units**2 @ (b * b)) @ self.lam3).sum())
+        return float((self.lam2 * np.abs(b)).sum() + (_column_norms(b, self.units) * self.lam3).sum())
 
     def feasible_share(self, dual: Array) -> float:
         # A column's excess norm is convex in s, so it lies below its chord from the s at which it starts.
@@ -164,6 +167,10 @@ class HubPart(StructuredPart):
         total = b + b.swapaxes(1, 2)
         total /= 2
         return total
+
+
+def _column_norms(b: Array, weights: Array) -> Array:
+    return np.sqrt(np.einsum("kaj,kaj,a->kj", b, b, weights**2))
 
 
 def _shrunk(rows: Array, weights: Array, lam: Array) -> Array:

@@ -18,9 +18,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from .._base.arrays import Array
 from .._base.errors import NoMinimiserError
+from .._base.linalg import dot
 from .anderson import Anderson
 from .matrix_root import MatrixRoot
 from .parts import SparsePart, StructuredPart
@@ -31,8 +33,11 @@ STEP_SHARE = 0.8
 STEP_CHANGE = 1.6
 """The step changes only by more than this factor, since a change empties Anderson's memory."""
 
-FIRST_CHECK = 0.1
-"""The gap falls in step with the residual. It is first computed at this share of K p target²."""
+FIRST_CHECK = 0.07
+"""The gap is first computed when the relative residual is this share of the target."""
+
+SETTLED, MOST_SWEEPS = 0.003, 30
+"""The parts agree closely enough when they move by this share of the gap that the target allows."""
 
 SLOW = 32
 """After this many iterations, the step follows the progress made and not the curvature."""
@@ -65,6 +70,14 @@ class SumOfParts:
     units: Array
     """(K, p): Ω_ab here, times units_a · units_b, is in the user's units."""
 
+    def split(self, x: Array, b: Array, step: float, reach: float) -> tuple[Array, Array, Array]:
+        """A, B', and `step` times a subgradient of f at A."""
+        b = self.structured.rebalanced(b, x, step, self.sparse)
+        rest = x - self.structured.symmetric(b)
+        a = self.sparse.prox(rest, step)
+        rest -= a
+        return a, self.structured.prox(b + rest, step, reach), rest
+
     def certify(self, a: Array, b: Array, dual: Array) -> tuple[Array, float]:
         """The losses, and a bound on ‖Ω - optimum‖ / ‖Ω‖ in the user's units, given a subgradient of f at A.
 
@@ -83,7 +96,7 @@ class SumOfParts:
         ):
             raise NoMinimiserError
         misfits = np.einsum("kij,kij->k", w, omega) - log_dets - _log_dets(w) - omega.shape[1]
-        gap = self.weights @ misfits + (1 - share) * f + g - share * np.vdot(dual, b)
+        gap = self.weights @ misfits + (1 - share) * f + g - share * dot(dual, b)
         rounding = np.finfo(float).eps * omega[:, 0].size
         distance = np.sqrt(2 * (abs(gap) + rounding) / self.weights.min())
         sizes = np.abs(omega) * outer(self.units / self.units.max())
@@ -91,7 +104,7 @@ class SumOfParts:
         # Collatz-Wielandt: no eigenvalue exceeds max_a (|Ω|v)_a / v_a, for any positive v.
         largest = (np.einsum("kij,kj->ki", sizes, sums) / sums).max()
         bound = (
-            distance / (1 - distance) * min(1, largest / np.linalg.norm(sizes)) if distance < 1 else np.inf
+            distance / (1 - distance) * min(1, largest / dot(sizes, sizes) ** 0.5) if distance < 1 else np.inf
         )
         return traces - log_dets, float(bound)
 
@@ -103,38 +116,34 @@ def outer(vectors: Array) -> Array:
 
 def _log_dets(matrices: Array) -> Array:
     try:
-        return 2 * np.log(np.einsum("kii->ki", np.linalg.cholesky(matrices))).sum(1)
+        roots = [scipy.linalg.cholesky(matrix, check_finite=False).diagonal() for matrix in matrices]
     except np.linalg.LinAlgError:
         return np.full(len(matrices), -np.inf)
+    return 2 * np.log(roots).sum(1)
 
 
 def solve_parts(
     problem: SumOfParts, warm: Parts | None, target: float, maxiter: int, tick: Callable[[], object]
 ) -> Parts:
     """Iterate until the certificate is at most `target`."""
-    structured, covariances, weights = problem.structured, problem.covariances, problem.weights
+    covariances, weights = problem.covariances, problem.weights
     point, step = _start(problem, warm)
     anderson, roots = Anderson(point.size), [MatrixRoot() for _ in covariances]
     size, reviewed = covariances[:, 0].size, point
-    residual, check_below, review, iters = np.inf, FIRST_CHECK * target**2 * size, 2, 0
+    residual, check_below, review, iters = np.inf, FIRST_CHECK * target, 2, 0
     while True:
-        # A matrix function's expansion has an error of reach² / ‖Ω‖, which is kept near the residual.
-        reach = np.sqrt(residual * np.sqrt(step * size)) if anderson.last else 0
-        checking = (
-            residual <= check_below * np.sqrt(step) or iters >= maxiter or iters % PATIENCE == PATIENCE - 1
-        )
-        x, b = point[0], structured.rebalanced(point[1], point[0], step, problem.sparse)
-        rest = x - structured.symmetric(b)
-        a = problem.sparse.prox(rest, step)
-        rest -= a
-        value = np.empty_like(point)
-        value[1] = structured.prox(b + rest, step, 0 if checking else reach)
-        if checking:
-            loss, certificate = problem.certify(a, value[1], rest / step)
+        (x, b), scale = point, np.sqrt(step * size)
+        if residual <= check_below * scale or iters >= maxiter or (iters + 1) % PATIENCE == 0:
+            a, b, dual = _settled(problem, x, b, step, SETTLED * (target * scale) ** 2 / np.sqrt(step))
+            loss, certificate = problem.certify(a, b, dual)
             if certificate <= target or iters >= maxiter:
-                return Parts(a, value[1], rest / step, step, loss, certificate, iters)
-            check_below = residual / np.sqrt(step) * np.clip((target / certificate) ** 2 / 2, 1e-3, 0.3)
-        z = a + structured.symmetric(value[1])
+                return Parts(a, b, dual, step, loss, certificate, iters)
+            check_below = residual / scale * np.clip(target / certificate / 2, 0.03, 0.3)
+        # A matrix function's expansion has an error of reach² / ‖Ω‖, which is kept near the residual.
+        reach = np.sqrt(min(residual, scale) * scale)
+        value = np.empty_like(point)
+        a, value[1], _ = problem.split(x, point[1], step, reach)
+        z = a + problem.structured.symmetric(value[1])
         np.subtract(x, z, out=value[0])
         for root, out, own, covariance, t in zip(roots, value[0], z, covariances, step * weights):
             out += root(own - out - t * covariance, t, reach)
@@ -152,9 +161,26 @@ def solve_parts(
                 anderson.forget()
 
 
+def _settled(
+    problem: SumOfParts, x: Array, b: Array, step: float, enough: float
+) -> tuple[Array, Array, Array]:
+    """A, B and a subgradient of f, after repeating the split of X until B moves by less than `enough`.
+
+    The gap is of first order in the two parts' disagreement on the dual, but of second order in the error
+    of X. Removing the disagreement takes no likelihood step, and halves the iterations.
+    """
+    anderson = Anderson(b.size)
+    for sweep in range(MOST_SWEEPS):
+        b, moved = anderson.next_point(b, problem.split(x, b, step, np.inf if sweep else 0)[1])
+        if moved <= enough:
+            break
+    a, b, rest = problem.split(x, b, step, 0)
+    return a, b, rest / step
+
+
 def _curvature_step(roots: list[MatrixRoot], weights: Array) -> float:
     """A step near the likelihood's typical inverse curvature, the squared median eigenvalue of Ω."""
-    medians = np.array([np.median(root.values) for root in roots])
+    medians = np.array([root.values[len(root.values) // 2] for root in roots])
     return STEP_SHARE * float(np.exp(np.log(medians**2 / weights).mean()))
 
 

@@ -25,7 +25,9 @@ def main():
     )
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--data", type=Path, metavar="DIR")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 500], help="numbers of features to time")
+    parser.add_argument(
+        "--sizes", type=int, nargs="+", default=[100, 500], help="numbers of features to time"
+    )
     parser.add_argument("--limit", type=float, default=30, help="seconds that a run of hglasso may take")
     parser.add_argument("--replicates", type=int, default=10)
     parser.add_argument("--first-seed", type=int, default=100)

@@ -43,7 +43,13 @@ CASES = [
     ("ordered", "in order", partial(drifting, 30, 100, 8), ordered, plain),
     ("ordered", "shuffled", partial(drifting, 30, 100, 8, shuffled=True), ordered, plain),
     ("lacking", "ordinary features", partial(with_lacking, 40, 200, 10), all_features, shared_features),
-    ("lacking", "two of them hubs", partial(with_lacking, 40, 200, 10, hubs=2), all_features, shared_features),
+    (
+        "lacking",
+        "two of them hubs",
+        partial(with_lacking, 40, 200, 10, hubs=2),
+        all_features,
+        shared_features,
+    ),
 ]
 
 

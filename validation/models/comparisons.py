@@ -35,15 +35,25 @@ def agreement(options):
 
     for K, lambda2 in [(1, 0), (3, 0.03)]:
         S = correlations(with_factors(50, 100, 2, seed=0, K=K)[0])
-        fit, (theta, low) = latent_glasso(Covariances(S, 100), 0.15, lambda2, 1.5), peers.gglasso(S, 0.15, lambda2, 1.5, **TIGHT)
+        fit, (theta, low) = (
+            latent_glasso(Covariances(S, 100), 0.15, lambda2, 1.5),
+            peers.gglasso(S, 0.15, lambda2, 1.5, **TIGHT),
+        )
         yield row(f"latent, K = {K}: sparse part", "GGLasso", fit.theta, theta)
         yield row(f"latent, K = {K}: low-rank part", "GGLasso", fit.low_rank, low)
     S = correlations(drifting(50, 100, 6, seed=0)[0])
-    yield row("ordered, K = 6", "GGLasso", ordered(S, 0.1, 0.05).to_numpy(), peers.gglasso(S, 0.1, 0.05, reg="FGL", **TIGHT)[0])
+    yield row(
+        "ordered, K = 6",
+        "GGLasso",
+        ordered(S, 0.1, 0.05).to_numpy(),
+        peers.gglasso(S, 0.1, 0.05, reg="FGL", **TIGHT)[0],
+    )
     # GGLasso multiplies lambda2 by the square root of the number of classes that have the pair.
     Y = [x.iloc[:, ::-1] for x in with_lacking(40, 100, 10, seed=0)[0]]
     holders = np.where(np.arange(40) < 30, 3, 2)
-    fit = JGL(pymtjgl.prepare(Y, features="all"), "group", 0.1, 0.03 * np.sqrt(np.minimum.outer(holders, holders)))
+    fit = JGL(
+        pymtjgl.prepare(Y, features="all"), "group", 0.1, 0.03 * np.sqrt(np.minimum.outer(holders, holders))
+    )
     ours = [theta.loc[x.columns, x.columns].to_numpy().ravel() for theta, x in zip(fit.theta, Y)]
     theirs = peers.gglasso_lacking([covariances([x])[0] for x in Y], 0.1, 0.03)
     yield row("lacking features, K = 3", "GGLasso", np.hstack(ours), np.hstack([m.ravel() for m in theirs]))
@@ -51,7 +61,12 @@ def agreement(options):
     if found := peers.hglasso(S[0], lambdas, convergence=1e-18, maxiter=5000):
         fit = hub_glasso(Covariances(S, 100), *lambdas)
         yield row("hub", "hglasso", fit.theta[0], found[1])
-        yield row("hub: which features", "hglasso", fit.features.isin(fit.hubs[0]) * 1, np.isin(range(50), found[2]) * 1)
+        yield row(
+            "hub: which features",
+            "hglasso",
+            fit.features.isin(fit.hubs[0]) * 1,
+            np.isin(range(50), found[2]) * 1,
+        )
     else:
         print("SKIPPED: hglasso, which needs rpy2 and the R package")
 
@@ -66,7 +81,10 @@ def soil(options):
     ph = pd.read_csv(folder / "88soils_modified_metadata.txt", sep="\t", index_col=0)["ph"]
     # The file's counts already have 1 added.
     Y = pymtjgl.prepare(counts - 1, normalize="clr", standardize=True)
-    for name, fit in [("lambda1 = 0.215, mu = 6.6", latent_glasso(Y, 0.215, mu=6.6)), ("chosen", latent_glasso(Y))]:
+    for name, fit in [
+        ("lambda1 = 0.215, mu = 6.6", latent_glasso(Y, 0.215, mu=6.6)),
+        ("chosen", latent_glasso(Y)),
+    ]:
         scores = fit.scores[0]["factor1"]
         rho = abs(scipy.stats.spearmanr(scores, ph[scores.index]).statistic)
         row = {"lambdas": name, "factors": fit.ranks[0], "edges": fit.values.size, "Spearman with pH": rho}
@@ -88,8 +106,19 @@ def timing(options):
     def row(model, S, fit, peer, run_peer):
         (seconds, result), optimum = _timed(fit), fit(tol=1e-7).to_numpy()
         if theirs := run_peer(optimum):
-            ours = {"model": model, "p": S.shape[1], "K": len(S), "ours": seconds, "error": distance(result.to_numpy(), optimum)}
-            yield ours | {"peer": peer, "theirs": theirs[0], "their error": theirs[1], "ratio": theirs[0] / seconds}
+            ours = {
+                "model": model,
+                "p": S.shape[1],
+                "K": len(S),
+                "ours": seconds,
+                "error": distance(result.to_numpy(), optimum),
+            }
+            yield ours | {
+                "peer": peer,
+                "theirs": theirs[0],
+                "their error": theirs[1],
+                "ratio": theirs[0] / seconds,
+            }
 
     for p in options.sizes:
         # Each penalty is near the level of the noise, where a user would put it.

@@ -52,7 +52,15 @@ def gglasso_lacking(covariances, lambda1, lambda2):
     start = {k: np.eye(size) for k, size in enumerate(sizes)}
     with contextlib.redirect_stdout(io.StringIO()):
         found = ext_admm_solver.ext_ADMM_MGL(
-            dict(enumerate(covariances)), lambda1, lambda2, "GGL", start, groups, tol=1e-11, rtol=1e-11, max_iter=100_000
+            dict(enumerate(covariances)),
+            lambda1,
+            lambda2,
+            "GGL",
+            start,
+            groups,
+            tol=1e-11,
+            rtol=1e-11,
+            max_iter=100_000,
         )[0]
     return list(found["Theta"].values())
 
@@ -66,6 +74,11 @@ def hglasso(S, lambdas, **options):
     if not bridge.has_package("hglasso"):
         return None
     start = time.process_time()
-    found = bridge.call("function(...) unclass(hglasso::hglasso(...))[c('Theta', 'V')]", S, *lambdas, **options)
+    found = bridge.call(
+        "function(...) suppressWarnings(unclass(hglasso::hglasso(...)))[c('Theta', 'V')]",
+        S,
+        *lambdas,
+        **options,
+    )
     v = found["V"] * (1 - np.eye(len(S)))
     return time.process_time() - start, found["Theta"], np.flatnonzero(v.any(0))

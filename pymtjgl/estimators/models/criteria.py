@@ -49,7 +49,9 @@ class HubScore(RefitScore):
         at_hub, rest = is_hub[network.pairs].any(0), p - is_hub.sum()
         degrees = np.bincount(network.pairs.ravel(), minlength=p)[is_hub]
         cost = naming(K * p, len(named)) + (2 * np.log(p) + naming(p - 1, np.minimum(degrees, p // 2))).sum()
-        cost += naming_edges(rest * (rest - 1) / 2, (~at_hub).sum()) - naming_edges(self.possible, len(at_hub))
+        cost += naming_edges(rest * (rest - 1) / 2, (~at_hub).sum()) - naming_edges(
+            self.possible, len(at_hub)
+        )
         cost += at_hub.sum() * max(HUB_EDGE - np.log(self.evidence.sizes.sum() / NEUTRAL_SAMPLES), 0)
         return row | {self.name: row[self.name] + float(cost)}
 
@@ -89,7 +91,9 @@ def _refitted_loss(correlations: Array, theta: Array, rank: int, size: float) ->
         values, vectors = _factors(correlations, theta, rank)
         left = correlations - vectors * (values - 1) @ vectors.T
         classes = as_classes(Covariances([(left + left.T) / 2], 2))
-        [last] = fit_many([(classes, checked_settings(classes, lambda1, 0, penalty="group", tol=1e-3))], [last])
+        [last] = fit_many(
+            [(classes, checked_settings(classes, lambda1, 0, penalty="group", tol=1e-3))], [last]
+        )
         if last is None:
             return np.inf
         [theta] = last.to_numpy()

@@ -100,8 +100,7 @@ class ScaledClasses(ABC):
 class SumModel(Model):
     """A sparse part plus a structured one, which vanishes when the model's last parameter is infinite."""
 
-    # The duality gap is of first order in the error here, so the error is near the certificate's square.
-    rough_tol = 3e-3
+    rough_tol = 5e-4
     parameter: ClassVar[str]
     step: ClassVar[float]
     """The last parameter, and the ratio of each of its automatic values to the one before."""

@@ -21,7 +21,7 @@ def soft_threshold(a: Array, threshold: Any) -> Array:
 
 def length(z: Array) -> Array:
     """The Euclidean norm across classes."""
-    return np.sqrt(np.einsum("km,km->m", z, z))
+    return np.sqrt(z[0] * z[0] + z[1] * z[1] if len(z) == 2 else np.einsum("km,km->m", z, z))
 
 
 class Penalty(ABC):
@@ -68,9 +68,3 @@ class Penalty(ABC):
     def may_be_nonzero(self, a: Array, lam1: Array, lam2: Array) -> Array:
         """Where the prox is worth computing. As g is least at zero, λ1 alone keeps the rest at zero."""
         return np.logical_or.reduce(np.abs(a) > lam1)
-
-    def live(self, a: Array, lam1: Array, lam2: Array) -> Array:
-        return self.may_be_nonzero(a, lam1, lam2)
-
-    def give(self, z: Array, lam2: Array) -> Array | None:
-        return None

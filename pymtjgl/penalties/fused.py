@@ -20,11 +20,13 @@ class Fused(Penalty):
         return sum((np.abs(z[:k] - z[k]).sum(0) for k in range(1, len(z))), np.zeros_like(z[0]))
 
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
-        return soft_threshold(fuse_two(a, lam2) if len(a) == 2 else in_chunks(_fuse, a, lam2), lam1)
+        return soft_threshold(fuse_few(a, lam2) if len(a) <= 2 else in_chunks(_fuse, a, lam2), lam1)
 
 
-def fuse_two(a: Array, lam2: Array) -> Array:
-    """The prox of λ2 |z_1 - z_2|, which keeps the mean and shrinks the difference."""
+def fuse_few(a: Array, lam2: Array) -> Array:
+    """The prox of λ2 |z_1 - z_2|, which keeps the mean and shrinks the difference. One class is unchanged."""
+    if len(a) == 1:
+        return a
     mean, apart = (a[0] + a[1]) / 2, soft_threshold((a[0] - a[1]) / 2, lam2)
     return np.array([mean + apart, mean - apart])
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from .._base.arrays import Array
 from .base import Penalty, soft_threshold
-from .fused import fuse_two
+from .fused import fuse_few
 from .ranks import in_chunks
 
 
@@ -32,7 +32,7 @@ class Ordered(Penalty):
         return np.abs(np.diff(z, axis=0)).sum(0)
 
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
-        return soft_threshold(fuse_two(a, lam2) if len(a) == 2 else in_chunks(_denoise, a, lam2), lam1)
+        return soft_threshold(fuse_few(a, lam2) if len(a) <= 2 else in_chunks(_denoise, a, lam2), lam1)
 
     def may_be_nonzero(self, a: Array, lam1: Array, lam2: Array) -> Array:
         """The prox is zero exactly when each class can pass on to the next what λ1 does not absorb."""

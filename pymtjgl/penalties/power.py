@@ -82,13 +82,6 @@ class Barrier(Penalty):
     def may_be_nonzero(self, a: Array, lam1: Array, lam2: Array) -> Array:
         return super().may_be_nonzero(a, lam1, lam2) | lam2.any(0)
 
-    def give(self, z: Array, lam2: Array) -> Array:
-        # The barrier is stiff along u, and flat across it.
-        size = length(z)
-        cube = size * size * size
-        stiff = 2 * length(lam2) / (2 * length(lam2) + cube + 1e-30)
-        return (1 - stiff * (z / (size + 1e-30)) ** 2)[z != 0]
-
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
         # z = soft(a + μu) with μ(uᵀz)² = m. As uᵀz rises with μ, a class is nonzero at the
         # root exactly when the root lies beyond the μ at which that class leaves zero.

@@ -4,7 +4,7 @@ from .._base.arrays import Array
 from ..inputs.settings import Settings
 from .admm import admm
 from .convex import minimise
-from .majorise_minimise import majorise_minimise
+from .nonconvex import stationary_point
 from .problem import Problem, Solution, Tick
 
 TRUNCATION_MARGIN = 0.9
@@ -24,5 +24,5 @@ def solve_blocks(problem: Problem, settings: Settings, warm: Array | None, tick:
             problem, warm, target, maxiter, tick, min(max(settings.rho, SHORTEST_FIRST_STEP), 2)
         )
     else:
-        solution = majorise_minimise(problem, warm, target, maxiter, tick)
+        solution = stationary_point(problem, warm, target, maxiter, tick)
     return solution.judged(settings.target)

@@ -1,42 +1,78 @@
-"""Majorise-minimise, for the penalties that are not convex."""
+"""Majorise-minimise, for any penalty that is not convex.
+
+A majorant is a convex penalty that touches the real one at the estimate and lies above it elsewhere. Each
+round solves the problem with the majorant in the penalty's place, which lowers the real objective:
+
+    Θ ← argmin likelihood(Θ) + majorant(Θ; estimate).
+
+For a penalty that is concave in a norm the majorant is its tangent, and the method is the local linear
+approximation of Zou and Li (2008). An estimate is stationary exactly when it minimises its own majorant,
+so the certificate bounds the distance between the two.
+"""
 
 import numpy as np
 
 from .._base.arrays import Array
-from .._base.linalg import dot
 from .convex import minimise
-from .fista import settle
-from .problem import Problem, Solution, Tick
+from .problem import Problem, Solution, Stop, Tick
+
+METHOD = "majorise-minimise"
+
+MAJORANT_ACCURACY = 0.25
+"""Each majorant is minimised to this share of the target, which leaves the rest for the estimate's move."""
+
+ROUGH_TARGETS = (1e-2, 1e-3)
+"""These are met first, since a majorant far from the answer is not worth an accurate minimiser."""
+
+MOMENTUM = 0.5
+"""The majorant is taken this share of the last move ahead of the estimate, which about halves the rounds."""
 
 
 def majorise_minimise(
     problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Tick
 ) -> Solution:
-    """Minimise the penalty's convex majorant, take the majorant at the result, and repeat."""
-    first = problem.convexified(warm)
-    solution = minimise(first, warm, max(target, 1e-3), maxiter, tick)
-    z, iters = solution.z, solution.iters
-    if not np.isfinite(solution.certificate).all():
-        return solution
-    # Gradient steps on Θ are of no use once its entries dwarf the covariances.
-    if problem.penalty.degree < 0 and problem.layout.diagonal(z).mean() < 30:
-        solution = settle(problem, z, target, 20 * maxiter, tick)
-        iters += solution.iters
-        if solution.certificate.max() <= target:
-            return Solution.of("majorise-minimise", *solution[:3], iters)
-        z = solution.z if np.isfinite(problem.layout.log_det(solution.z)).all() else z
+    """A stationary point of each block, reached from `warm` or else from the penalty's own first majorant."""
+    targets = [rough for rough in ROUGH_TARGETS if rough > 2 * target] + [target]
+    solution = minimise(problem.convexified(warm), warm, MAJORANT_ACCURACY * targets[0], maxiter, tick)
+    for reached, wanted in zip([targets[0], *targets], targets):
+        active = np.flatnonzero(solution.certificate <= reached)
+        solution = _uncertified(solution, np.full(problem.layout.count, np.inf))
+        solution = _rounds(problem, solution, active, wanted, maxiter, tick)
+    return solution
+
+
+def _rounds(
+    problem: Problem, solution: Solution, active: Array, target: float, maxiter: int, tick: Tick
+) -> Solution:
+    """Go on with the active blocks, each until it is certified or its majorant cannot be minimised."""
+    accuracy = MAJORANT_ACCURACY * target
+    z = anchor = problem.layout.take(solution.z, active)
     for _ in range(maxiter):
-        solution = minimise(problem.convexified(z), z, target / 4, maxiter, tick)
-        iters += solution.iters
-        if solution.certificate.max() > target:
+        if not active.size:
             break
-        if _has_settled(solution.z, z, target):
-            return Solution.of("majorise-minimise", *solution[:3], iters)
-        z = solution.z
-    return Solution.of("majorise-minimise", z, solution.w, np.full(problem.layout.count, np.inf), iters)
+        part = problem.blocks(active)
+        layout, new = part.layout, minimise(part.convexified(anchor), z, accuracy, maxiter, tick)
+        solved = new.certificate <= target
+        distance = part.certificate_after(new.z, new.certificate, z)
+        # However small a pair is, it is not stationary if it is about to vanish or to appear.
+        distance[layout.by_block(z.any(0) != new.z.any(0)).any(-1)] = np.inf
+        near = distance <= target
+        distance[layout.by_block(anchor != z).any((0, 2))] = np.inf
+        ended = ~solved | (distance <= target)
+        ahead = new.z + MOMENTUM * (new.z - z) * np.repeat(~near, layout.entries)
+        z = np.where(np.repeat(distance <= target, layout.entries), z, new.z)
+        rounds = Solution.of(METHOD, z, new.w, distance, 1, new.stop).after(new)
+        solution = solution.updated(active, _uncertified(rounds, distance))
+        kept = np.flatnonzero(~ended)
+        z, anchor, active = (
+            layout.take(z, kept),
+            layout.take(np.where(ahead * z > 0, ahead, z), kept),
+            active[kept],
+        )
+    return solution
 
 
-def _has_settled(z: Array, anchor: Array, target: float) -> bool:
-    """Whether a majorant's minimiser is, to within the target, the point at which it touches the penalty."""
-    change = z - anchor
-    return np.array_equal(z.any(0), anchor.any(0)) and dot(change, change) <= (target / 4) ** 2 * dot(z, z)
+def _uncertified(solution: Solution, certificate: Array) -> Solution:
+    """The solution of a majorant, which has not by that alone converged on the real problem."""
+    stop = tuple(Stop.MAXITER if one is Stop.CONVERGED else one for one in solution.stop)
+    return solution._replace(certificate=certificate, stop=stop)

@@ -8,10 +8,6 @@ from sklearn.datasets import load_breast_cancer
 
 import pymtjgl
 from pymtjgl import JGL, mtJGL, simulate
-from pymtjgl.core.batches import Batch
-from pymtjgl.inputs.classes import as_classes
-from pymtjgl.inputs.settings import checked_settings
-from pymtjgl.solvers.fista import _Walk
 from validation.benchmark.cases import Case, simulated
 from validation.optimality import covariances, distance, violation
 
@@ -88,15 +84,6 @@ def test_exponent_minus_one_half_over_the_thesis_grid(omega1, omega2):
     Y, lambdas = simulate(50, 50).Y, pymtjgl.omegas_to_lambdas(omega1, omega2)
     fit = mtJGL(Y, "-1/2", *lambdas)
     assert fit.converged and violation(fit.to_numpy(), covariances(Y), -0.5, *lambdas) < 1e-3
-
-
-def test_a_step_lost_in_rounding_admits_no_pairs():
-    classes = as_classes(simulate(20, 30).Y)
-    problem = Batch(np.arange(20)[None]).problem(classes, checked_settings(classes, 0.1, 0.01, expo="-1/2"))
-    walk = _Walk(problem, 3 * next(problem.guesses(None))[0], 5, lambda: None)
-    walk.step = 1e-12
-    walk.descend(3e-5, np.float32)
-    assert_array_equal(walk.admitted, problem.layout.on_diagonal)
 
 
 def test_the_error_shrinks_with_tol_and_stays_below_the_certificate():

@@ -53,7 +53,17 @@ def test_the_default_solver(case):
     Y, options, _, tight = golden(case)
     arguments = case.expo, case.lambda1, case.lambda2
     assert violation(tight, covariances(Y), *arguments, **options) < 1e-7
+    fit = pymtjgl.mtJGL(Y, *arguments, **options)
     if case.expo > 0:
-        assert distance(pymtjgl.mtJGL(Y, *arguments, **options).to_numpy(), tight) < 1e-4
-    else:  # There are many stationary points, and R's is one of them.
-        assert distance(pymtjgl.mtJGL(Y, *arguments, warm=tight, **options).to_numpy(), tight) < 1e-4
+        assert distance(fit.to_numpy(), tight) < 1e-4
+    else:  # There are many stationary points. Ours must be one, and no worse than R's.
+        assert violation(fit.to_numpy(), covariances(Y), *arguments, **options) < 1e-3
+        assert objective(fit.to_numpy(), Y, case, **options) <= objective(tight, Y, case, **options) + 1e-6
+
+
+def objective(theta, Y, case, weights, penalize_diagonal):
+    """The objective of exponent -1/2, from its definition."""
+    z = theta[:, penalize_diagonal | ~np.eye(case.p, dtype=bool)]
+    norms = np.linalg.norm(z, axis=0)
+    loss = (covariances(Y) * theta).sum((1, 2)) - np.linalg.slogdet(theta)[1]
+    return weights @ loss + case.lambda1 * np.abs(z).sum() + case.lambda2 * (1 / norms[norms > 0]).sum()

@@ -12,7 +12,7 @@ from ..inputs.settings import Settings
 from ..results.network import Network
 from ..solvers.pattern import Pattern
 from .candidates import Candidates, listed
-from .screening import MOST_LINKS, Screening, emptying_lambda1, screened
+from .screening import MOST_LINKS, SPARSE_BYTES, Screening, emptying_lambda1, screened
 from .sparse_batch import SparseBatch
 from .stack import Stack
 
@@ -21,9 +21,8 @@ DENSE_BYTES = 130
 DENSE_FLOPS = 1500
 """For each entry of a dense block's square: its bytes at the peak, and one iteration's passes over it."""
 
-SPARSE_BYTES = 350
 SPARSE_FLOPS = 4000
-"""The same for each pair of a working set, apart from the selected inverse."""
+"""One iteration's passes over each pair of a working set, apart from the selected inverse."""
 
 SPARSE_CALLS = 1e8
 """Python's cost for the calls of one selected inverse."""
@@ -103,6 +102,8 @@ def planned(stack: Stack, screening: Screening, warm: Network | None) -> tuple[d
         has_choice = is_free(cost.memory[label])
         if has_choice and K * (SPARSE_CALLS + SPARSE_FLOPS * counts[label]) > worth[label]:
             continue
+        if not is_free(K * SPARSE_BYTES * counts[label]):
+            continue
         batch = SparseBatch.of(stack, np.flatnonzero(labels == label), pairs, warm)
         own = sparse_cost(batch.pattern)
         if own.flops < worth[label] or not has_choice and own.memory < cost.memory[label]:
@@ -132,6 +133,6 @@ def check_memory(stack: Stack, memory: float, largest: int) -> None:
         fits = forecast(classes, replace(settings, lambda1=middle)).feasible
         low, high = (low, middle) if fits else (middle, high)
     raise TooLargeError(
-        f"the largest block has {largest:,} features and needs about {memory / 1e9:.2g} GB, "
-        f"but {available_memory() / 1e9:.2g} GB is free. lambda1={high:.3g} would fit"
+        f"the largest block has {largest:,} features and needs up to {memory / 1e9:,.2f} GB, "
+        f"but {available_memory() / 1e9:,.2f} GB is free. lambda1={high:.3g} would fit"
     )

@@ -12,14 +12,18 @@ import numpy as np
 
 from .._base.arrays import Array
 from .._base.graphs import component_labels
+from .._base.memory import available_memory
 from ..inputs.classes import Classes
 from ..inputs.settings import Settings
 from ..penalties.base import Penalty
-from .candidates import Candidates, in_tile, listed, masked_tiles, strongest
+from .candidates import TILE, Candidates, in_tile, listed, masked_tiles, strongest
 from .stack import Stack
 
 MOST_LINKS = 6_000_000
-"""More links than these are not kept, since no sparse method could use them."""
+"""More links than these are not kept, since the sparse method would gain nothing from them."""
+
+SPARSE_BYTES = 350
+"""What the sparse method needs for each pair and class. Links that it has no room for are not kept."""
 
 BEYOND_REACH = 1e3
 """A pair that is still linked when λ2 is this many times its covariance is one that λ2 never unlinks."""
@@ -59,20 +63,23 @@ def screened(stack: Stack) -> Screening:
         return Screening(everyone // stack.p * (blocks.max() + 1) + np.tile(blocks, stack.count))
     found = [_links(stack, listed(stack))]
     count, labels, floor = 0, everyone, stack.lambda1_floor(slice(None), slice(None))
+    most = MOST_LINKS
+    if stack.p > TILE:
+        most = min(most, available_memory() // (SPARSE_BYTES * len(stack.variances)))
     if known := strongest(stack, floor):
         near = np.abs(known[1].pulls).max(0) >= np.min(floor)
         found.append(_links(stack, known[1].only(near)))
     for rows, columns, mask in () if known else masked_tiles(stack):
-        if count > MOST_LINKS:
+        if count > most:
             # The links are no longer kept, so only a pair that would join two blocks can matter.
             mask = mask & (labels[rows, None] != labels[columns])
             if not mask.any():
                 continue
         found.append(_links(stack, in_tile(stack, rows, columns, mask, stack.lambda1_floor(rows, columns))))
-        if (count := count + len(found[-1].a)) > MOST_LINKS:
+        if (count := count + len(found[-1].a)) > most:
             a, b, _ = Candidates.joined(found)
             labels, found = component_labels(labels.max() + 1, labels[a], labels[b])[labels], []
-    if count > MOST_LINKS:
+    if count > most:
         return Screening(labels)
     links = Candidates.joined(found)
     return Screening(component_labels(len(everyone), links.a, links.b), links)

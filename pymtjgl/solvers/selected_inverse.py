@@ -99,8 +99,8 @@ class Elimination:
 
     @property
     def memory(self) -> float:
-        """Bytes at the peak: the core, the places of what is scattered, and the fronts with their factors."""
-        return 8.0 * (self.side**2 + 2 * self.scattered + 12 * (self.length - self.side**2))
+        """Bytes at the peak: the core twice, the places of what is scattered, and the fronts."""
+        return 8.0 * (2 * self.side**2 + 2 * self.scattered + 12 * (self.length - self.side**2))
 
     @cached_property
     def _in_core(self) -> list[Array]:

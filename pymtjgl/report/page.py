@@ -1,24 +1,31 @@
-"""One HTML page about a fit, which needs no other file and no network."""
+"""One HTML page about an analysis, which needs no other file and no network.
+
+Python writes the words, and the numbers as JSON. The scripts in `assets` draw the charts and the tables.
+"""
 
 import base64
-import io
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from importlib import resources
 from pathlib import Path
 from string import Template
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from .._base.atomic import replacing
-from .._base.optional import optional
-from ..results.fit import Fit
-from ..results.network import Network, as_network
+from ..plots.edges import FDR
+from ..results.differential import Difference
+from .analysis import Analysis, analysis_of
+from .answer import answer
+from .charts import network_chart, plain, tuning_chart
+from .methods import methods
+from .references import cited_in
+from .tables import Table, settings, tables
 
-HUBS, ALTERED = 15, 50
-"""The rows that these tables show."""
+SCRIPTS = ("common.js", "tables.js", "drawing.js", "network.js", "page.js")
 
 
 def write_report(
@@ -31,101 +38,98 @@ def write_report(
     data: Any = None,
     notes: Sequence[str] = (),
     sections: Mapping[str, str | pd.DataFrame] | None = None,
+    fdr: float = FDR,
 ) -> None:
-    """Write a fit's settings, convergence, plots, hubs and altered edges as one self-contained page.
+    """Write one self-contained page: the answer, a methods paragraph, a network to explore, and tables.
 
     Parameters
     ----------
-    fit : Fit, Network or list of matrices
+    fit : Fit, Tuning, the result of any other estimator, or a list of matrices
     path : str or Path
     title : str
     tuning : Tuning, optional
-        What `tune` returned, to show the criterion over the grid.
+        What chose the fit, if `fit` is not that tuning itself.
+    test : PermutationTest, optional
+        Without it, the page says that the differences were not tested.
+    data : optional
+        What was fitted, from `read_classes` or `prepare`. Its steps join the methods, and its notes the doubts.
+    notes : list of str
+        Further doubts, to show with the answer.
     sections : dict, optional
-        From a heading to plain text or a table, to put first.
+        From a heading to plain text or a table, to put before the settings.
+    fdr : float
+        The false discovery rate at which pairs and features are called different.
     """
-    body = "\n".join(_body(as_network(fit), tuning, sections or {}))
-    page = Template(resources.files("pymtjgl.report").joinpath("page.html").read_text("utf-8"))
+    from plotly.offline import get_plotlyjs
+
+    analysis = analysis_of(fit, tuning, test, data, notes, fdr)
+    found, (network, left_out) = list(tables(analysis)), network_chart(analysis.edges)
+    numbers = {
+        "network": network,
+        "tuning": analysis.tuning and tuning_chart(analysis.tuning),
+        "tables": {table.name: [[name, plain(column)] for name, column in table.rows.items()] for table in found},
+    }
+    library, script = get_plotlyjs(), "\n".join(map(_asset, SCRIPTS))
+    paragraph = methods(analysis)
+    page = Template(_asset("page.html")).substitute(
+        title=escape(title),
+        hashes=" ".join(map(_hash, [library, script])),
+        style=_asset("page.css"),
+        links="".join(f'<a href="#{table.name}">{table.heading}</a>' for table in found),
+        answer="\n".join(_answer(analysis)),
+        methods=escape(paragraph),
+        references=_items(cited_in(paragraph)),
+        meaning=escape(f"{_meaning(analysis)} {left_out}"),
+        tables="\n".join(map(_table, found)),
+        sections="\n".join(_section(*one) for one in (sections or {}).items()),
+        settings="".join(f"<dt>{escape(a)}</dt><dd>{escape(b)}</dd>" for a, b in settings(analysis).items()),
+        # With no "<" in it, no name can end the script element that holds it.
+        numbers=json.dumps(numbers, allow_nan=False, separators=(",", ":")).replace("<", r"\u003c"),
+        library=library,
+        script=script,
+    )
     with replacing(path) as draft:
-        draft.write_text(page.substitute(title=escape(title), body=body), "utf-8")
+        draft.write_text(page, "utf-8", newline="\n")
 
 
-def _body(network: Network, tuning: Any, sections: Mapping[str, str | pd.DataFrame]) -> Iterator[str]:
-    from .. import plots
+def _asset(name: str) -> str:
+    return resources.files("pymtjgl.report").joinpath("assets", name).read_text("utf-8")
 
-    K, pairs = len(network.classes), network.pairs.shape[1]
-    if isinstance(network, Fit):
-        yield f'<p class="status{" failed" * (not network.converged)}">{escape(network.status())}</p>'
-    for heading, content in sections.items():
-        yield f"<h2>{escape(heading)}</h2>"
-        yield f"<pre>{escape(content)}</pre>" if isinstance(content, str) else _table(content.reset_index())
-    if isinstance(network, Fit):
-        yield f"<h2>Settings</h2>{_table(_settings(network))}"
-    if tuning is not None:
-        yield f"<p>Chosen by {escape(tuning.criterion)} from {len(tuning.table)} grid points.</p>"
-        yield _picture(
-            "The criterion over the grid", lambda axs: plots.criterion(tuning, axs[0]), 1, (7, 4.4)
-        )
-    yield f"<h2>Networks</h2>{_table(network.summary().reset_index())}"
-    if not pairs:
-        yield "<p>There are no edges. A smaller lambda1 gives more.</p>"
-        return
-    yield (
-        f"<p>{pairs:,} pairs of features have an edge, {network.values.all(0).sum():,} in every class. "
+
+def _hash(script: str) -> str:
+    """The page's security policy lets only scripts with these hashes run."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+
+
+def _items(texts: Iterable[str]) -> str:
+    return "".join(f"<li>{escape(text)}</li>" for text in texts)
+
+
+def _answer(analysis: Analysis) -> Iterator[str]:
+    headline, findings, doubts = answer(analysis)
+    if not getattr(analysis.result, "converged", True):
+        yield '<p class="failed">The estimate did not converge, so do not rely on its edges.</p>'
+    yield f'<p class="headline">{escape(headline)}</p><ul>{_items(findings)}</ul>'
+    if doubts:
+        yield f'<div id="doubts"><h3>Before you rely on this</h3><ul>{_items(doubts)}</ul></div>'
+
+
+def _meaning(analysis: Analysis) -> str:
+    if isinstance(analysis.network, Difference):
+        return "An edge joins two features whose entry is estimated to differ between the precision matrices."
+    return (
         "An edge joins two features that stay correlated once the others are accounted for. "
-        "The wider it is drawn, the larger that partial correlation.</p>"
+        "The wider it is drawn, the larger that partial correlation."
     )
-    yield _picture("All classes in one network", lambda axs: plots.network(network, axs[0]), 1, (10, 8))
-    if K > 1:
-        yield _picture("Each class's network", lambda axs: plots.side_by_side(network, axs), K, (5, 5.2))
-    yield _picture(
-        "Partial correlations", lambda axs: plots.heatmaps(network, axs, max_features=40), K, (5, 4.8)
-    )
-    degrees = network.degrees()[network.connected]
-    hubs = degrees.iloc[np.argsort(-degrees.sum(axis=1).to_numpy(), kind="stable")[:HUBS]]
-    yield "<h2>Hubs</h2><p>The features with most edges, and their number in each class.</p>"
-    yield _table(hubs.add_prefix("edges in ").rename_axis("feature").reset_index())
-    if K > 1:
-        altered = network.altered_edges()
-        shown = f" These are the {ALTERED} that change most." * (len(altered) > ALTERED)
-        yield (
-            f"<h2>Altered edges</h2><p>{len(altered):,} edges are absent from some class or change sign."
-            f"{shown} They are estimates, not tests of significance.</p>"
-        )
-        yield _table(
-            altered.head(ALTERED).rename(columns=lambda name: name.replace("partial_correlation_", "in ", 1))
-        )
 
 
-def _settings(fit: Fit) -> pd.DataFrame:
-    from .._base.version import __version__
-
-    def shown(value: Any) -> str:
-        if np.ndim(value) == 2:
-            return f"a matrix, from {value.min():g} to {value.max():g}"
-        return ", ".join(
-            f"{x:.6g}" if isinstance(x, float) else str(x) for x in np.atleast_1d(value).tolist()
-        )
-
-    rows = {"samples": fit.sizes, "features": len(fit.features), **vars(fit.settings)}
-    rows |= {"penalty": fit.settings.penalty.name, "objective": fit.objective, "AIC": fit.aic, "BIC": fit.bic}
-    if (blocks := rows.pop("blocks")) is not None:
-        rows["blocks"] = len(np.unique(blocks))
-    rows["pymtjgl"] = __version__
-    return pd.DataFrame({"setting": list(rows), "value": [shown(value) for value in rows.values()]})
+def _table(table: Table) -> str:
+    return f'<section id="{table.name}"><h2>{table.heading}</h2><p>{escape(table.text)}</p></section>'
 
 
-def _table(table: pd.DataFrame) -> str:
-    return table.to_html(index=False, border=0, float_format="{:.4g}".format)
-
-
-def _picture(description: str, draw: Callable[[Any], Any], count: int, size: tuple[float, float]) -> str:
-    from ..plots.style import panels
-
-    # A bare Figure needs no display, and leaves the caller's pyplot as it was.
-    figure, image = optional("matplotlib.figure", "plots").Figure(layout="constrained"), io.BytesIO()
-    draw(panels(None, count, size, figure))
-    with optional("matplotlib", "plots").rc_context({"svg.fonttype": "none", "svg.hashsalt": "pymtjgl"}):
-        figure.savefig(image, format="svg", metadata={"Date": None})
-    data = base64.b64encode(image.getvalue()).decode()
-    return f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{data}">'
+def _section(heading: str, content: str | pd.DataFrame) -> str:
+    if isinstance(content, str):
+        body = f"<pre>{escape(content)}</pre>"
+    else:
+        body = content.reset_index().to_html(index=False, border=0, float_format="{:.4g}".format)
+    return f'<section><h2>{escape(str(heading))}</h2><div class="scroll">{body}</div></section>'

@@ -1,0 +1,85 @@
+// A view of the network as Plotly's traces. A view has `places`, a Map from feature to [x, y]; `edges`, each
+// with its ends a and b, size, kind and text; the `chosen` feature; and those that are `near` it or `lacking`.
+
+const WIDTHS = 6;
+const NAME_ALL = 60, MOST_NAMES = 70;
+const LETTER = 7, LINE = 14;
+
+// A trace has one width and colour, so edges are grouped into a few of each.
+function edgeTraces(view, largest) {
+  const groups = new Map(), crowding = Math.min(1, (150 / view.edges.length) ** 0.25);
+  for (const { a, b, size, kind, dimmed } of view.edges) {
+    const share = Math.ceil(WIDTHS * Math.abs(size) / largest) / WIDTHS, dashed = size < 0 && !view.bySign;
+    const key = [kind.label, share, dashed, dimmed].join();
+    if (!groups.has(key)) {
+      const width = crowding * ((kind.faint ? 0.2 : 1.4) + 4.2 * share);
+      groups.set(key, {
+        x: [], y: [], mode: "lines", hoverinfo: "skip",
+        opacity: dimmed ? 0.1 : kind.faint ? 0.25 + 0.75 * share : 1,
+        line: { color: kind.colour, width, dash: dashed ? `${2 + 2 * width}px,${2 + width}px` : "solid", simplify: false },
+        meta: 4 * !dimmed + 2 * !kind.faint + share,
+      });
+    }
+    const trace = groups.get(key), from = view.places.get(a), to = view.places.get(b);
+    trace.x.push(from[0], to[0], null);
+    trace.y.push(from[1], to[1], null);
+  }
+  return [...groups.values()].sort((one, other) => one.meta - other.meta);
+}
+
+// Unseen points that give the values of an edge when its middle is pointed at.
+function middleTrace(view, describe) {
+  const edges = view.edges.filter((edge) => !edge.dimmed).slice(0, 600);
+  const middle = (axis) => edges.map(({ a, b }) => (view.places.get(a)[axis] + view.places.get(b)[axis]) / 2);
+  return { x: middle(0), y: middle(1), mode: "markers", marker: { size: 4, opacity: 0 }, hoverinfo: "text", hovertext: edges.map(describe) };
+}
+
+function nodeTrace(view, names, width) {
+  const nodes = [...view.places.keys()], size = Math.min(13, Math.max(3.5, 0.16 * width / Math.sqrt(nodes.length)));
+  const isFar = (node) => view.chosen !== null && !view.near.has(node);
+  return {
+    x: nodes.map((node) => view.places.get(node)[0]), y: nodes.map((node) => view.places.get(node)[1]),
+    mode: "markers", customdata: nodes, hoverinfo: "text",
+    hovertext: nodes.map((node) => literal(names[node]) + (view.lacking.has(node) ? "<br>not measured" : "")),
+    marker: {
+      size: nodes.map((node) => (node === view.chosen ? size + 5 : size)), opacity: 1,
+      symbol: nodes.map((node) => (view.lacking.has(node) ? "x-thin" : "circle")),
+      color: nodes.map((node) => (node === view.chosen ? "#222" : "#fff")),
+      line: { width: 1, color: nodes.map((node) => (isFar(node) ? "#ccc" : "#333")) },
+    },
+  };
+}
+
+// The names that have room at this zoom: the chosen feature's first, then those with differences, then hubs.
+function nameTrace(view, names, [left, right], [bottom, top], box) {
+  const weight = new Map([...view.places.keys()].map((node) => [node, node === view.chosen ? Infinity : 0]));
+  for (const { a, b, kind, dimmed } of view.edges) {
+    if (!dimmed) for (const node of [a, b]) weight.set(node, weight.get(node) + (kind.faint ? 1 : 100));
+  }
+  const wanted = [...weight.keys()].filter((node) => view.chosen === null || view.near.has(node));
+  const trace = { x: [], y: [], text: [], textposition: [], mode: "text", hoverinfo: "skip" }, taken = [];
+  for (const node of wanted.sort((one, other) => weight.get(other) - weight.get(one))) {
+    const [x, y] = view.places.get(node), half = LETTER * names[node].length / 2 + 2;
+    const across = box.width * (x - left) / (right - left), up = box.height * (y - bottom) / (top - bottom);
+    if (across < 0 || across > box.width || up < 0 || up > box.height) continue;
+    const [align, shift] = across < half ? ["right", half] : across > box.width - half ? ["left", -half] : ["center", 0];
+    const isFree = (lift) => taken.every(([u, v, w]) => Math.abs(across + shift - u) > half + w || Math.abs(up + lift - v) > LINE);
+    const lift = [LINE, -LINE].find(isFree) ?? (wanted.length <= NAME_ALL && box.width > 500 ? LINE : null);
+    if (lift === null) continue;
+    trace.x.push(x);
+    trace.y.push(y);
+    trace.text.push(literal(names[node]));
+    trace.textposition.push(`${lift > 0 ? "top" : "bottom"} ${align}`);
+    if (taken.push([across + shift, up + lift, half]) >= Math.min(MOST_NAMES, Math.max(wanted.length <= NAME_ALL ? NAME_ALL : 0, box.width / 16))) break;
+  }
+  return { ...trace, marker: { size: 9 } };
+}
+
+// The ranges of x and y that hold these points, with a margin for names.
+function rangesOf(points) {
+  return [0, 1].map((axis) => {
+    const values = points.length ? points.map((point) => point[axis]) : [0];
+    const low = Math.min(...values), high = Math.max(...values), margin = 0.07 * (high - low) + 0.25;
+    return [low - margin, high + margin];
+  });
+}

@@ -33,6 +33,10 @@ class Candidates(NamedTuple):
         at = np.flatnonzero(chosen)
         return Candidates(self.a.take(at), self.b.take(at), self.pulls.take(at, 1))
 
+    def above(self, floor: Any) -> "Candidates":
+        """Those that reach the lowest value of `floor` in some class."""
+        return self.only(np.abs(self.pulls).max(0) >= np.min(floor))
+
     @staticmethod
     def joined(parts: Sequence["Candidates"]) -> "Candidates":
         """One after the other."""
@@ -81,9 +85,11 @@ def in_tile(stack: Stack, rows: Any, columns: Any, mask: Array, floor: Any) -> C
     above = exceeds(tile, weights, floor)
     if mask.size > 1 or not mask.item():
         above &= mask
-    job, a, b = np.unravel_index(np.flatnonzero(above), above.shape)
+    at = np.flatnonzero(above)
+    job, a, b = np.unravel_index(at, above.shape)
+    pulls = tile.reshape(len(tile), -1).take(at, 1) * weights[:, None]
     own, first = np.arange(stack.p), job * stack.p
-    return Candidates(first + own[rows][a], first + own[columns][b], tile[:, job, a, b] * weights[:, None])
+    return Candidates(first + own[rows][a], first + own[columns][b], pulls)
 
 
 def listed(stack: Stack) -> Candidates:
@@ -101,7 +107,7 @@ def at_pairs(stack: Stack, a: Array, b: Array) -> Candidates:
     classes, pairs = stack.classes[0], np.column_stack([a, b])
     chunks = np.array_split(pairs, len(a) * int(classes.sizes.max()) // MOST_ENTRIES + 1)
     covariances = np.hstack([classes.blocks(chunk)[..., 0, 1] for chunk in chunks])
-    return Candidates(a, b, covariances * stack.settings.weights[:, None])
+    return Candidates(a, b, np.ascontiguousarray(covariances) * stack.settings.weights[:, None])
 
 
 _remembered: WeakKeyDictionary[Classes, tuple[bytes, float, Candidates | None]] = WeakKeyDictionary()

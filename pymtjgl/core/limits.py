@@ -17,9 +17,12 @@ from .sparse_batch import SparseBatch
 from .stack import Stack
 
 # Costs are for one class. Work outside LAPACK is counted as the flops that LAPACK does in the same time.
-DENSE_BYTES = 130
+DENSE_BYTES = 110
 DENSE_FLOPS = 1500
 """For each entry of a dense block's square: its bytes at the peak, and one iteration's passes over it."""
+
+SHARED_BYTES = 80
+"""The same for what all classes share: the lambdas, the indices and the workspace."""
 
 SPARSE_FLOPS = 4000
 """One iteration's passes over each pair of a working set, apart from the selected inverse."""
@@ -61,7 +64,7 @@ class Forecast(NamedTuple):
 def dense_cost(classes: int, size: Any) -> Cost:
     """The cost of the dense methods on blocks of these sizes."""
     squares = classes * np.square(size, dtype=float)
-    return Cost(DENSE_BYTES * squares, (size + DENSE_FLOPS) * squares)
+    return Cost((DENSE_BYTES + SHARED_BYTES / classes) * squares, (size + DENSE_FLOPS) * squares)
 
 
 def sparse_cost(pattern: Pattern) -> Cost:

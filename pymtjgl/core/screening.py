@@ -67,8 +67,7 @@ def screened(stack: Stack) -> Screening:
     if stack.p > TILE:
         most = min(most, available_memory() // (SPARSE_BYTES * len(stack.variances)))
     if known := strongest(stack, floor):
-        near = np.abs(known[1].pulls).max(0) >= np.min(floor)
-        found.append(_links(stack, known[1].only(near)))
+        found.append(_links(stack, known[1].above(floor)))
     for rows, columns, mask in () if known else masked_tiles(stack):
         if count > most:
             # The links are no longer kept, so only a pair that would join two blocks can matter.
@@ -142,7 +141,10 @@ def _emptying(
 
     level = take_in(listed(stack))
     if known := strongest(stack):
-        level = take_in(known[1])
+        # The very strongest pairs raise the level so far that few of the others need a look.
+        top = np.abs(known[1].pulls).max(initial=0)
+        level = take_in(known[1].above((known[0] + top) / 2))
+        level = take_in(known[1].above(floor(slice(None), slice(None))))
         if known[0] <= np.min(floor(slice(None), slice(None))):
             return level
     for rows, columns, mask in masked_tiles(stack):

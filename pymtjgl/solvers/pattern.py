@@ -1,5 +1,6 @@
 """The layout of one large block that is stored only at some of its entries."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +33,9 @@ class Pattern(Triangles):
         self.on_diagonal = rows == columns
         self.diagonal_at = np.flatnonzero(self.on_diagonal)
         self._row_starts = np.append(self.diagonal_at, len(rows))
-        self.plans = [self._plan(own) for own in expected]
+        self.plans = [self._plan(expected[0])]
+        for before, own in pairwise(expected):
+            self.plans.append(self.plans[-1] if np.array_equal(before, own) else self._plan(own))
 
     def _plan(self, nonzero: Array) -> ClassPlan:
         labels = component_labels(self.size, self.rows[nonzero], self.columns[nonzero])

@@ -39,7 +39,11 @@ class MatrixRoot:
         return self.at_centre + (half + half.T)
 
     def _decompose(self, matrix: Array, t: float) -> None:
-        d, vectors, _ = scipy.linalg.lapack.dsyevd(matrix.T, lower=1)
+        if t == 0 and (np.abs(matrix).sum(1) + 2 * matrix.diagonal()).max() < 0:
+            # By Gershgorin's theorem no eigenvalue is positive, and then their values do not matter.
+            d, vectors = matrix.diagonal(), np.eye(len(matrix))
+        else:
+            d, vectors, _ = scipy.linalg.lapack.dsyevd(matrix.T, lower=1)
         spreads = np.sqrt(d * d + 4 * t)
         values = np.divide(2 * t, spreads - d, out=(spreads + d) / 2, where=d < 0)
         first = np.count_nonzero(values == 0)

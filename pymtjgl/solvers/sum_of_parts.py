@@ -33,7 +33,7 @@ STEP_SHARE = 0.8
 STEP_CHANGE = 1.6
 """The step changes only by more than this factor, since a change empties Anderson's memory."""
 
-FIRST_CHECK = 0.07
+FIRST_CHECK = 0.03
 """The gap is first computed when the relative residual is this share of the target."""
 
 SETTLED, MOST_SWEEPS = 0.003, 30
@@ -170,8 +170,9 @@ def _settled(
     of X. Removing the disagreement takes no likelihood step, and halves the iterations.
     """
     anderson = Anderson(b.size)
+    reach = np.sqrt(enough * np.sqrt(step * x[:, 0].size))
     for sweep in range(MOST_SWEEPS):
-        b, moved = anderson.next_point(b, problem.split(x, b, step, np.inf if sweep else 0)[1])
+        b, moved = anderson.next_point(b, problem.split(x, b, step, np.inf if sweep else reach)[1])
         if moved <= enough:
             break
     a, b, rest = problem.split(x, b, step, 0)

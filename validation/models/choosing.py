@@ -40,8 +40,8 @@ CASES = [
     ("hub", "no hub", partial(with_hubs, 50, 200, 0), hub_glasso, plain),
     ("latent", "two factors", partial(with_factors, 50, 200, 2), latent_glasso, plain),
     ("latent", "no factor", partial(with_factors, 50, 200, 0), latent_glasso, plain),
-    ("ordered", "in order", partial(drifting, 30, 100, 8), ordered, plain),
-    ("ordered", "shuffled", partial(drifting, 30, 100, 8, shuffled=True), ordered, plain),
+    ("ordered", "in order", partial(drifting, 30, 100, 16), ordered, plain),
+    ("ordered", "shuffled", partial(drifting, 30, 100, 16, shuffled=True), ordered, plain),
     ("lacking", "ordinary features", partial(with_lacking, 40, 200, 10), all_features, shared_features),
     (
         "lacking",

@@ -80,15 +80,20 @@ def soil(options):
     counts = pd.read_csv(folder / "soil_116.csv", index_col=0)
     ph = pd.read_csv(folder / "88soils_modified_metadata.txt", sep="\t", index_col=0)["ph"]
     # The file's counts already have 1 added.
-    Y = pymtjgl.prepare(counts - 1, normalize="clr", standardize=True)
-    for name, fit in [
-        ("lambda1 = 0.215, mu = 6.6", latent_glasso(Y, 0.215, mu=6.6)),
-        ("chosen", latent_glasso(Y)),
-    ]:
-        scores = fit.scores[0]["factor1"]
-        rho = abs(scipy.stats.spearmanr(scores, ph[scores.index]).statistic)
-        row = {"lambdas": name, "factors": fit.ranks[0], "edges": fit.values.size, "Spearman with pH": rho}
-        yield row | {"passed": name == "chosen" or fit.ranks == [2] and round(rho, 2) == 0.86}
+    Y = pymtjgl.prepare(counts - 1, normalize="clr")
+    [ratios], ph = Y.values(), ph[counts.index]
+    given = latent_glasso(Y, 0.215, mu=6.6, standardize=True)
+    for name, fit in [("lambda1 = 0.215, mu = 6.6", given), ("chosen", latent_glasso(Y))]:
+        # The scores weigh standardised features. The example projects the log-ratios as they are.
+        projected = ratios @ (fit.loadings[0]["factor1"] * ratios.std())
+        own, theirs = (
+            abs(scipy.stats.spearmanr(x, ph).statistic) for x in (fit.scores[0]["factor1"], projected)
+        )
+        row = {"lambdas": name, "factors": fit.ranks[0], "edges": fit.values.size}
+        row |= {"Spearman with pH: scores": own, "projection": theirs}
+        yield row | {
+            "passed": fit.ranks == [2] and round(theirs, 2) == 0.86 if fit is given else fit.converged
+        }
 
 
 def _timed(function):

@@ -64,7 +64,7 @@ def drifting(p, n, K, seed, shuffled=False):
 
 
 def with_lacking(p, n, lacking, seed, hubs=0):
-    """Three classes with one network, of which the last lacks the first features. `hubs` of those are hubs."""
+    """Three classes with one network, of which the last lacks the first features, `hubs` of them hubs."""
     _, [theta] = with_hubs(p, 2, hubs, seed)
     Y = [pd.DataFrame(x).add_prefix("f") for x in sample([theta] * 3, n, np.random.default_rng([seed, 1]))]
     truth = as_network([pd.DataFrame(theta, Y[0].columns, Y[0].columns)] * 3)

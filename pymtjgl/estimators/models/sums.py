@@ -100,7 +100,7 @@ class ScaledClasses(ABC):
 class SumModel(Model):
     """A sparse part plus a structured one, which vanishes when the model's last parameter is infinite."""
 
-    rough_tol = 5e-4
+    rough_tol = 1e-3
     parameter: ClassVar[str]
     step: ClassVar[float]
     """The last parameter, and the ratio of each of its automatic values to the one before."""
@@ -136,7 +136,7 @@ class SumModel(Model):
         for value in axes.get(name, [np.inf, *falling]):
             search.walk([sparsity_path(axes, top, fixed | {name: value})])
             rows = [row for row in search.path_of(fixed | {name: value}) if row.get(self.counted)]
-            if best := criterion.choose([rows], classes):
+            if rows and (best := criterion.choose([rows], classes)):
                 top = min(HEADROOM * best["lambda1"], highest)
                 leader = best if leader is None else criterion.choose([[leader], [best]], classes)
                 failures = 0 if leader is best else failures + 1

@@ -6,10 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pymtjgl
-from pymtjgl import Covariances, InputError
-from pymtjgl.estimators.models.garrote import garrote
-from pymtjgl.estimators.models.hub import hub_glasso
-from pymtjgl.estimators.models.latent import latent_glasso
+from pymtjgl import Covariances, InputError, garrote, hub_glasso, latent_glasso
 from validation.models.simulations import with_factors, with_hubs
 from validation.optimality import covariances, distance
 
@@ -40,7 +37,7 @@ def test_the_default_garrote_finds_edges_with_or_without_an_inverse(n):
 
 @pytest.mark.parametrize("estimator", [garrote, hub_glasso, latent_glasso])
 def test_the_default_is_free_of_units_and_can_be_fitted_again(estimator):
-    [x], units = with_factors(12, 200, 1, seed=2)[0], np.geomspace(1e-3, 1e3, 12)
+    [x], units = with_factors(20, 100, 1, seed=2)[0], np.geomspace(1e-3, 1e3, 20)
     plain, scaled = estimator(x), estimator(x * units)
     assert plain.values.size and distance(scaled.to_numpy() * np.outer(units, units), plain.to_numpy()) < 1e-3
     options = {"start": plain.start} if estimator is garrote else {"standardize": True, "adaptive": True}
@@ -83,7 +80,7 @@ def test_results_come_from_covariances_too_and_are_saved_whole(estimator, lambda
         )
         < 1e-4
     )
-    result = estimator(Y)
+    result = estimator(Y, None, *lambdas[1:])
     pymtjgl.save(result, tmp_path / "result.npz")
     again = pymtjgl.load(tmp_path / "result.npz")
     assert repr(again) == repr(result) and "Converged" in repr(again) and again.edges().equals(result.edges())

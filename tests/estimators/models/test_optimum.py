@@ -7,10 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pymtjgl
-from pymtjgl import ConvergenceWarning, Covariances
-from pymtjgl.estimators.models.garrote import garrote
-from pymtjgl.estimators.models.hub import hub_glasso
-from pymtjgl.estimators.models.latent import latent_glasso
+from pymtjgl import ConvergenceWarning, Covariances, garrote, hub_glasso, latent_glasso
 from validation.models.simulations import with_factors, with_hubs
 from validation.optimality import covariances, distance
 

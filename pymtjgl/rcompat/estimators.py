@@ -40,6 +40,8 @@ def JGL(
     truncate: float = 1e-5,
     *,
     solver: str = "auto",
+    standardize: bool | None = None,
+    adaptive: bool | None = None,
 ) -> Fit:
     """Fit the joint graphical lasso: one sparse precision matrix per class.
 
@@ -51,7 +53,7 @@ def JGL(
         A dict's keys name the classes. Labelled columns are matched by name. Each class is centred,
         not scaled.
     penalty : {"fused", "group", "ordered", "maximum", "hierarchical"} or Penalty
-        A fit or a tuning here stands for its penalty, lambdas and weights.
+        A fit or a tuning here stands for its penalty, lambdas, weights, `standardize` and `adaptive`.
     lambda1, lambda2 : float or symmetric (p, p) matrix
         Both are required. `lambda1` sets the sparsity, and `lambda2` ties the classes together.
     rho : float, optional
@@ -75,12 +77,17 @@ def JGL(
         Smaller partial correlations are set to zero. With `solver="admm"`, smaller entries.
     solver : {"auto", "admm"}
         "admm" repeats R's iteration step for step, with R's meaning of `tol`.
+    standardize : bool, optional
+        Let the lambdas act on each class's correlations. The estimate keeps the data's units.
+    adaptive : bool, optional
+        Fit a second time, with smaller lambdas on the pairs that the first fit found strong. This and
+        `standardize` are off, as in R, unless a fit or a tuning brings them.
 
     Returns
     -------
     Fit
     """
-    return _fit(**locals())
+    return _fit(dict(locals()))
 
 
 def mtJGL(
@@ -99,6 +106,8 @@ def mtJGL(
     truncate: float = 1e-5,
     *,
     solver: str = "auto",
+    standardize: bool | None = None,
+    adaptive: bool | None = None,
 ) -> Fit:
     """Fit the power penalty λ1 Σ_k |θ_k| + λ2 (Σ_k θ_k²)^expo of Ben Addi (2022).
 
@@ -115,15 +124,19 @@ def mtJGL(
     -------
     Fit
     """
-    return _fit(**locals())
+    return _fit(dict(locals()))
 
 
-def _fit(Y: Any, warm: Any, return_whole_theta: bool, **options: Any) -> Fit:
-    classes, options = as_classes(Y), _with_model(options)
-    whole = checked_flag("return_whole_theta", return_whole_theta)
-    result = fit(classes, checked_settings(classes, **options), checked_warm(warm, classes))
+def _fit(options: dict[str, Any]) -> Fit:
+    """The fit that the arguments of `JGL` or `mtJGL` ask for."""
+    classes, warm = as_classes(options.pop("Y")), options.pop("warm")
+    whole = checked_flag("return_whole_theta", options.pop("return_whole_theta"))
+    for name in ("standardize", "adaptive"):
+        if options[name] is None:
+            del options[name]
+    result = fit(classes, checked_settings(classes, **_with_model(options)), checked_warm(warm, classes))
     warn_unless_converged(result.certificate, result.iters, result.settings, stacklevel=4, stop=result.stop)
-    return replace(result, whole_theta=whole)
+    return result if whole else replace(result, whole_theta=False)
 
 
 def _with_model(options: dict[str, Any]) -> dict[str, Any]:

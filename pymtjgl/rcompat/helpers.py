@@ -74,7 +74,8 @@ def soft(a: Any, lam: Any, penalize_diagonal: bool) -> Array:
 
 def _prox(penalty: Penalty, A: Any, L: float, lam1: Any, lam2: Any, penalize_diagonal: bool) -> list[Array]:
     check_number("L", L)
-    a = _numbers("A", A if isinstance(A, np.ndarray) else list(by_class(A, "A").values()))
+    # Here a list of vectors is one vector per class, where `by_class` would see the rows of one table.
+    a = _numbers("A", A if isinstance(A, np.ndarray | list | tuple) else list(by_class(A, "A").values()))
     lam1 = _off_diagonal(_lambda("lam1", lam1, a.shape[1:]), penalize_diagonal)
     lam2 = _lambda("lam2", lam2, a.shape[1:])
     return list(penalty.prox(a.reshape(len(a), -1), lam1.ravel() / L, lam2.ravel() / L).reshape(a.shape))

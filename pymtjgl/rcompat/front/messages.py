@@ -1,0 +1,25 @@
+"""Messages, with arguments and values spelled as R spells them."""
+
+import re
+
+DOTTED = (
+    "penalize_diagonal return_whole_theta rho_increment nb_rho n_jobs keep_fits min_count min_samples "
+    "drop_constant rank_by drop_incomplete allow_missing flsa_general"
+)
+WORDS = {name: name.replace("_", ".") for name in DOTTED.split()}
+WORDS |= {"True": "TRUE", "False": "FALSE", "None": "NULL", "nan": "NA", "NaN": "NA", "inf": "Inf"}
+WORDS |= {"DataFrame": "data frame", "list or dict": "list", "Series": "named vector"}
+PHRASES = {
+    "Y.pick(name, ...)": "Y[c(name, ...)]",
+    "split a DataFrame with table.groupby(labels), and read files with read_classes": "use split(table, labels)",
+    "subjects=[ids, ids]": "subjects=list(ids, ids)",
+    "make it the index": "make it the row names",
+}
+WORD = re.compile(rf"""(?<![\w=])'[^']*'(?!\w)|\b({"|".join(WORDS)})\b""")
+
+
+def respelled(message: str) -> str:
+    """The message for a user of R. Quoted names are the user's own, and are left alone."""
+    for phrase, spelling in PHRASES.items():
+        message = message.replace(phrase, spelling)
+    return WORD.sub(lambda found: WORDS.get(found[1], found[0]), message)

@@ -22,7 +22,7 @@ def in_chunks(function: Callable[[Array, Array], Array], a: Array, lam: Array) -
 def sort_classes(a: Array) -> tuple[Array, Array]:
     """Each column in ascending order, and the flat position there of each value of `a`.
 
-    Counting comparisons works on whole rows, which is faster than NumPy's sort of each short column.
+    Counting comparisons works on whole rows, which is faster than NumPy's argsort of each short column.
     """
     K, m = a.shape
     counter = np.min_scalar_type(K)

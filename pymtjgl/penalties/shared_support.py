@@ -9,6 +9,9 @@ from .base import NoProxError, Penalty, soft_threshold
 from .power import Power, concave_slope
 from .ranks import in_chunks, sort_classes
 
+FEW_CLASSES = 16
+"""With more classes than this, and no need of their ranks, NumPy's own sort is the faster."""
+
 
 @dataclass(frozen=True)
 class Maximum(Penalty):
@@ -26,7 +29,8 @@ class Maximum(Penalty):
 def _capped(z: Array, lam2: Array) -> Array:
     """Cap the values at the level that takes λ2 off them in total."""
     total, cap = -lam2, np.zeros_like(z[0])
-    for count, size in enumerate(sort_classes(np.abs(z))[0][::-1], 1):
+    ascending = sort_classes(np.abs(z))[0] if len(z) <= FEW_CLASSES else np.sort(np.abs(z), axis=0)
+    for count, size in enumerate(ascending[::-1], 1):
         total = total + size
         np.maximum(cap, total / count, out=cap)
     return np.minimum(np.maximum(z, -cap), cap)

@@ -41,7 +41,7 @@ SMALLEST_RESIDUAL = 1e-14
 
 
 SEARCH_RESIDUAL = 1e-3
-"""The residual at which a search ends. It is fixed, so that the tolerance does not change the pairs."""
+"""The residual at which a search ends. It is fixed, so that `tol` affects only the last descent."""
 
 SEARCHES, SEARCH_ITERATIONS = 4, 400
 """Searches are repeated within these limits. Long ones make so many choices that their luck evens out."""

@@ -24,8 +24,11 @@ MAJORANT_ACCURACY = 0.25
 ROUGH_TARGETS = (1e-2, 1e-3)
 """These are met first, since a majorant far from the answer is not worth an accurate minimiser."""
 
+SEQUENCE_ITERATIONS = 10
+"""A method that solves a whole sequence of problems may take this many times `maxiter` iterations."""
+
 MOMENTUM = 0.5
-"""The majorant is taken this share of the last move ahead of the estimate, which about halves the rounds."""
+"""The majorant is taken this share of the last move ahead of the estimate to speed up the slow tail."""
 
 
 def majorise_minimise(
@@ -44,12 +47,10 @@ def majorise_minimise(
 def _rounds(
     problem: Problem, solution: Solution, active: Array, target: float, maxiter: int, tick: Tick
 ) -> Solution:
-    """Go on with the active blocks, each until it is certified or its majorant cannot be minimised."""
+    """Go on with each active block until it is certified, runs out of iterations, or its majorant fails."""
     accuracy = MAJORANT_ACCURACY * target
     z = anchor = problem.layout.take(solution.z, active)
-    for _ in range(maxiter):
-        if not active.size:
-            break
+    while active.size:
         part = problem.blocks(active)
         layout, new = part.layout, minimise(part.convexified(anchor), z, accuracy, maxiter, tick)
         solved = new.certificate <= target
@@ -63,7 +64,7 @@ def _rounds(
         z = np.where(np.repeat(distance <= target, layout.entries), z, new.z)
         rounds = Solution.of(METHOD, z, new.w, distance, 1, new.stop).after(new)
         solution = solution.updated(active, _uncertified(rounds, distance))
-        kept = np.flatnonzero(~ended)
+        kept = np.flatnonzero(~ended & (solution.iters_by_block[active] < SEQUENCE_ITERATIONS * maxiter))
         z, anchor, active = (
             layout.take(z, kept),
             layout.take(np.where(ahead * z > 0, ahead, z), kept),

@@ -6,12 +6,9 @@ from .._base.arrays import Array
 from ..penalties import Power
 from ..penalties.unmeasured import AmongMeasured
 from .active_set import active_set
-from .majorise_minimise import majorise_minimise
+from .majorise_minimise import SEQUENCE_ITERATIONS, majorise_minimise
 from .problem import Problem, Solution, Stop, Tick
 from .unbounded import singular_blocks
-
-ACTIVE_SET_ITERATIONS = 10
-"""The active-set method may take this many times `maxiter`, since it solves a whole sequence of problems."""
 
 
 def stationary_point(
@@ -45,7 +42,7 @@ def _descend(problem: Problem, warm: Array | None, target: float, maxiter: int, 
     for at in [at for at, stop in enumerate(solution.stop) if stop is not Stop.NO_MINIMISER]:
         blocks, one = np.array([at]), problem.block(at)
         start = None if warm is None else layout.take(warm, blocks)
-        found = active_set(one, start, target, ACTIVE_SET_ITERATIONS * maxiter, tick)
+        found = active_set(one, start, target, SEQUENCE_ITERATIONS * maxiter, tick)
         if found.certificate[0] > target:  # The convex solver copes with far worse conditioning.
             found = majorise_minimise(one, found.z, target, maxiter, tick).after(found)
         solution = solution.updated(blocks, found)

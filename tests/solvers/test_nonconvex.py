@@ -1,6 +1,7 @@
 """A penalty that is not convex has many stationary points. The one that a fit reaches must be repeatable."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -141,3 +142,17 @@ def test_a_users_own_penalty_takes_the_same_route():
     mine, built_in = (JGL(Y, one, 0.1, 0.02) for one in (type("Mine", (Hierarchical,), {})(), "hierarchical"))
     assert_array_equal(mine.values, built_in.values)
     assert "majorise-minimise" in mine.methods
+
+
+@pytest.mark.parametrize("name", NONCONVEX)
+@pytest.mark.parametrize("penalize_diagonal", [False, True])
+def test_features_that_only_one_class_has_are_fitted_as_that_class_alone(name, penalize_diagonal):
+    x, y = (
+        pd.DataFrame(one[:, :6], columns=list(names))
+        for one, names in zip(correlated(12), ["abcdef", "uvwxyz"])
+    )
+    options = {"penalize_diagonal": penalize_diagonal, "tol": 1e-7}
+    both = JGL(pymtjgl.prepare([x, y], features="all", standardize=False), name, 0.1, 0.02, **options)
+    alone = JGL([x], name, 0.1, 0.02, **options)
+    assert both.converged
+    assert_same_edges(alone.to_numpy(), both.to_numpy()[:1, :6, :6])

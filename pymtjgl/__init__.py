@@ -22,6 +22,7 @@ from .evaluation.block_simulator import simulateBlockDiagNetwork
 from .evaluation.metrics import altered_overlap, compare, recovery
 from .evaluation.simulate import simulate
 from .evaluation.study import run_study, sensitivity_at, summarise
+from .inference.bootstrap import bootstrap
 from .inference.permutation import permutation_test
 from .inference.stability import edge_stability
 from .inputs.forms import Covariances
@@ -72,6 +73,7 @@ __all__ = [
     "admm_iters",
     "admm_iters_unconnected",
     "altered_overlap",
+    "bootstrap",
     "cluster_glasso",
     "common_plus_unique",
     "compare",

@@ -1,18 +1,22 @@
 """Connected components, and the members of each."""
 
 import numpy as np
-import pandas as pd
-import scipy
 
 from .arrays import Array
 
 
 def component_labels(p: int, first: Array, second: Array) -> Array:
     """The connected component of each of p nodes, numbered from 0 by lowest member."""
-    # Built in the very form that csgraph works on, as its conversions cost more than its search.
-    starts = np.bincount(first + 1, minlength=p + 1).cumsum()
-    graph = scipy.sparse.csr_matrix((np.ones(len(first)), second[np.argsort(first)], starts), shape=(p, p))
-    return pd.factorize(scipy.sparse.csgraph.connected_components(graph, directed=False)[1])[0]
+    # SciPy's csgraph spends longer on checking its input than a small fit can afford. Here each component
+    # joins its lowest neighbour, which halves their number every two rounds at worst.
+    nodes, lowest = np.arange(p), np.arange(p)
+    while len(apart := (first != second).nonzero()[0]):
+        first, second = first[apart], second[apart]
+        np.minimum.at(lowest, np.maximum(first, second), np.minimum(first, second))
+        while ((further := lowest[lowest]) != lowest).any():
+            lowest = further
+        first, second = lowest[first], lowest[second]
+    return ((lowest == nodes).cumsum() - 1)[lowest]
 
 
 def groups(labels: Array) -> list[Array]:

@@ -138,7 +138,9 @@ class Triangles:
         """tr((Z W - I)²) for each pair of matrices, (K, count); infinite unless Z is positive definite."""
         products = self.unpack(z) @ self.unpack(w)
         products.reshape(-1, self.size**2)[:, :: self.size + 1] -= 1
-        return np.where(self.log_det(z) > -np.inf, abs(np.einsum("kbij,kbji->kb", products, products)), np.inf)
+        return np.where(
+            self.log_det(z) > -np.inf, abs(np.einsum("kbij,kbji->kb", products, products)), np.inf
+        )
 
     def sandwich(self, matrices: Array, packed: Array) -> Array:
         """M X M, packed, for symmetric (K, count, size, size) matrices M and packed X."""

@@ -121,11 +121,18 @@ def _criterion(
         raise InputError(
             f"S and n must match theta's {len(thetas)} matrices of {len(network.features)} features"
         )
+    lam1 = _off_diagonal(_lambda("lam1", lam1, thetas.shape[1:]), penalize_diagonal)
+    lam2 = _off_diagonal(_lambda("lam2", lam2, thetas.shape[1:]), penalize_diagonal or penalty.fuses)
+    return -objective(penalty, thetas, covariances, weights, lam1.ravel(), lam2.ravel())
+
+
+def objective(
+    penalty: Penalty, thetas: Array, covariances: Array, weights: Array, lam1: Array, lam2: Array
+) -> float:
+    """What a fit minimises, given (K, p, p) matrices and p² lambdas; infinite unless positive definite."""
     try:
         log_dets = 2 * np.log(np.linalg.cholesky(thetas).diagonal(axis1=1, axis2=2)).sum(1)
     except np.linalg.LinAlgError:
-        return -np.inf
-    lam1 = _off_diagonal(_lambda("lam1", lam1, thetas.shape[1:]), penalize_diagonal)
-    lam2 = _off_diagonal(_lambda("lam2", lam2, thetas.shape[1:]), penalize_diagonal or penalty.fuses)
-    charged = penalty.value(thetas.reshape(len(thetas), -1), lam1.ravel(), lam2.ravel()).sum()
-    return float(weights @ (log_dets - (thetas * covariances).sum((1, 2))) - charged)
+        return np.inf
+    charged = penalty.value(thetas.reshape(len(thetas), -1), lam1, lam2).sum()
+    return float(weights @ ((thetas * covariances).sum((1, 2)) - log_dets) + charged)

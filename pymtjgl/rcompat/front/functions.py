@@ -14,6 +14,7 @@ from ...estimators.shock.likelihood import computeLoglikeFromPartition
 from ...estimators.shock.select import shockSelect
 from ...estimators.shock.tree import thresholdAbsSPath
 from ...evaluation.block_simulator import simulateBlockDiagNetwork
+from ...inference.bootstrap import bootstrap
 from ...inference.permutation import permutation_test
 from ...inputs.forms import by_class
 from ...inputs.prepare import prepare
@@ -126,6 +127,7 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], Callable[[Any], Any]]] = {
     "prepare": (_prepare, prepared),
     "tune": (tune, _tuning),
     "permutation_test": (permutation_test, _summarised),
+    "bootstrap": (bootstrap, _summarised),
     "shock": (shock, lambda fit: whole_fit(fit, partition=fit.partition)),
     "shockSelect": (shockSelect, _partition_choice),
     "thresholdAbsSPath": (

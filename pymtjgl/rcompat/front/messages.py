@@ -11,7 +11,8 @@ WORDS |= {"True": "TRUE", "False": "FALSE", "None": "NULL", "nan": "NA", "NaN": 
 WORDS |= {"DataFrame": "data frame", "list or dict": "list", "Series": "named vector"}
 PHRASES = {
     "Y.pick(name, ...)": "Y[c(name, ...)]",
-    "split a DataFrame with table.groupby(labels), and read files with read_classes": "use split(table, labels)",
+    "split a DataFrame with table.groupby(labels)": "use split(table, labels)",
+    ", and read files with read_classes": "",
     "subjects=[ids, ids]": "subjects=list(ids, ids)",
     "make it the index": "make it the row names",
 }

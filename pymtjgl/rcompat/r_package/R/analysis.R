@@ -10,6 +10,8 @@ tune <- function(Y, ...) python("tune", given())
 
 permutation_test <- function(Y, lambda1 = NULL, lambda2 = NULL, ...) python("permutation_test", given())
 
+bootstrap <- function(Y, lambda1 = NULL, lambda2 = NULL, ...) python("bootstrap", given())
+
 print.pymtjgl_result <- function(x, ...) {
   writeLines(c(attr(x, "summary"), paste("Parts:", toString(names(x)))))
   invisible(x)

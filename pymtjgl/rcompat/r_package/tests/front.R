@@ -127,12 +127,14 @@ stopifnot(
 )
 test <- permutation_test(flowers, tuning, permutations = 19)
 stopifnot(test$p_value >= 1 / 20, is.character(test$table$feature1), near(test$fit$theta, tuning$best$theta, 1e-3))
+intervals <- bootstrap(flowers, tuning, resamples = 50, measures = c("degree", "strength"))
+stopifnot(with(intervals$table, lower <= upper), nrow(intervals$centrality) == 16, nrow(intervals$stability) == 2)
 
 # shock's functions.
 set.seed(1)
 labels <- rep(1:6, 5)
 network <- simulateBlockDiagNetwork(30, labels)
-x <- matrix(rnorm(200 * 30), 200) %*% chol(network$C)
+x <- matrix(rnorm(200 * 30), 200) + 2 * matrix(rnorm(200 * 6), 200)[, labels]
 set.seed(1)
 stopifnot(
   identical(simulateBlockDiagNetwork(30, labels), network), identical(shockSelect(x)$SHRRlabels, labels),

@@ -8,7 +8,7 @@ against none. The odds that the classes differ in a pair are then
 
     [Π_k (1 + u O(z_k)) - 1] / u  +  Σ_k O(z of all classes but k)
     --------------------------------------------------------------
-                       1 + O(z of all classes)
+                      1 + s O(z of all classes)
 
 Above the line, some classes have an edge of their own, or all but one of three or more share an edge. Below
 it, none has the edge or all share it. The odds only rank the pairs: every p-value comes from the shuffles.
@@ -36,11 +36,17 @@ SAMPLES_PER_NEIGHBOUR = 4
 UNSHARED = 0.1
 """u above: the prior weight of each further class whose edge has a value of its own."""
 
+SHARED = 3
+"""s above: an edge is more often shared by all classes than altered."""
+
 SCREENED_PER_FEATURE = 4
 """Neighbours aside, a pair is weighed only if its z pass a level that chance gives this many per feature."""
 
 WORTH_BORROWING = 0.05
 """A plain correlation that differs no more than this share do by chance has no evidence to lend."""
+
+CLEAR_LEAD = 0.5
+"""Standard errors by which it must differ more than adjacent ones, lest noise pick the wrong pair."""
 
 RIDGE = 1e-4
 """Added to variances of 1. It keeps duplicated features, and rounding in single precision, harmless."""
@@ -61,7 +67,9 @@ class Neighbourhoods:
         pooled = shuffler.correlations(shuffler.pooled, np.float32)[0] / np.float32(1 + self.ridge)
         np.fill_diagonal(pooled, 1)
         most = min(MOST_NEIGHBOURS, freedom.min() // SAMPLES_PER_NEIGHBOUR)
-        neighbours, variances = forward_selection(pooled, -np.expm1(-self.price / freedom.sum()), most)
+        # The extended BIC at its strictest, since a needless neighbour costs precision.
+        least = -np.expm1(-(self.price + np.log(p)) / freedom.sum())
+        neighbours, variances = forward_selection(pooled, least, most)
         self.precisions = 1 / variances
         self.degrees = (neighbours >= 0).sum(1)
         with_self = np.column_stack([np.arange(p), neighbours])
@@ -125,7 +133,7 @@ class Neighbourhoods:
         """The estimates, with their differences between classes moved halfway to the plain correlations'.
 
         A changed edge shows more clearly in the plain correlation, but also spreads from there to adjacent
-        pairs. So a pair borrows from it only if no adjacent pair's plain correlation differs more.
+        pairs. So a pair borrows from it only if it differs clearly more there than any adjacent pair.
         """
 
         def deviations(values: Array) -> Array:
@@ -140,7 +148,7 @@ class Neighbourhoods:
             moved = self.graph[end[still]]
             pair = np.repeat(still, np.diff(moved.indptr))
             adjacent = deviations(_fisher(correlations[:, other[pair], moved.indices]))
-            borrows[pair[freedom @ adjacent**2 >= sizes[pair]]] = False
+            borrows[pair[np.sqrt(freedom @ adjacent**2) + CLEAR_LEAD > np.sqrt(sizes[pair])]] = False
         return partial + borrows * (plain - deviations(partial)) / 2
 
     def _evidence(self, estimates: Array, weights: Array) -> Array:
@@ -155,7 +163,7 @@ class Neighbourhoods:
         if len(sums) > 2:
             all_but_one = log_odds(sums.sum(0) - sums, weights.sum(0) - weights)
             differing = np.logaddexp(differing, np.logaddexp.reduce(all_but_one))
-        alike = np.logaddexp(0, log_odds(sums.sum(0), weights.sum(0)))
+        alike = np.logaddexp(0, log_odds(sums.sum(0), weights.sum(0)) + np.log(SHARED))
         return np.sqrt(2 * np.logaddexp(0, differing - alike))
 
 

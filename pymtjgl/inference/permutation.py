@@ -19,7 +19,7 @@ from .neighbourhoods import Neighbourhoods
 from .refits import Refits, chunks, failure_notes, whole_fit
 from .shuffling import Shuffler, shuffler
 from .statistic import Estimates, Statistic
-from .tally import Tally, combined, holm, joined, p_value, p_values, tally
+from .tally import Tally, combined, excess, holm, joined, p_value, p_values, tally
 
 FEW_SHUFFLES = 100
 """With fewer different shuffles than this, hardly any result can be significant."""
@@ -179,10 +179,9 @@ def _pair_table(classes: Classes, job: _Job, comparison: int, counts: Tally) -> 
 
 def _feature_table(names: pd.Index, job: _Job, shuffled: Array) -> pd.DataFrame:
     every = np.vstack([_by_feature(job.observed, len(names)), shuffled])[:, job.shuffler.tested]
-    # Features are put on one scale, so that those with many edges do not crowd out the rest. The added mean
-    # keeps a feature that hardly varies between shuffles from standing out by that alone.
-    spread = every.std(0)
-    every = np.maximum(every - every.mean(0), 0) / np.maximum(spread + spread.mean(), np.finfo(float).tiny)
+    # Features are put on one scale, so that those with many edges do not crowd out the rest. The padding
+    # keeps one that hardly varies between shuffles from standing out by that alone.
+    every = excess(every, every.std(0).mean())
     columns = {"statistic": every[0], **p_values(every[0], tally(every[0], every[1:], list(every[1:])))}
     table = (
         pd.DataFrame(columns, names[job.shuffler.tested]).reindex(names).rename_axis("feature").reset_index()

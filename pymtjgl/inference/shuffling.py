@@ -7,15 +7,14 @@ that is a difference between networks. So each is taken out or evened out before
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from .._base.arrays import Array
 from .._base.errors import InputError, listing
 from ..inputs import moments
 from ..inputs.classes import Classes
-from ..inputs.covariates import orthonormal, residuals
 from ..inputs.polychoric import ordinal_items
-from ..inputs.resampling import Draw, Resampler, of_independent_rows
+from ..inputs.resampling import Draw, Resampler
+from .contrasts import centred_rows, unit_contrasts
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +25,8 @@ class Shuffler:
     """No samples: the names, the kind of correlation, and the pooled variances that every draw is given."""
     rows: Array
     sampler: Resampler
-    form: str
-    """What the rows are: "contrasts" or "scores" of ranks, or scores beside the "levels" of ordinal items."""
-    design: Array
-    """Covariates to regress out of each shuffled class. Contrasts need none."""
+    ordinal: bool
+    """Whether the rows hold the levels of ordinal items, which must stay as they are, and not contrasts."""
     tested: Array
     """Which features vary in every class. The others' columns are zero."""
     plain: bool
@@ -49,15 +46,7 @@ class Shuffler:
 
     def freedom(self, draw: Draw) -> Array:
         """Each class's degrees of freedom."""
-        used = [orthonormal(self.design[rows]).shape[1] + (self.form != "contrasts") for rows in draw]
-        return np.array([len(rows) for rows in draw]) - used
-
-    def _values(self, rows: Array) -> Array:
-        if self.form == "contrasts":
-            return _from_contrasts(self.rows[rows])
-        if self.form == "levels":
-            return self.rows[rows]
-        return residuals(self.rows[rows], orthonormal(self.design[rows]))
+        return np.array([len(rows) for rows in draw]) - self.ordinal
 
     def correlations(self, draw: Draw, precision: type = float) -> Array:
         """The (K, p, p) correlations of a draw, computed from its rows alone."""
@@ -65,7 +54,7 @@ class Shuffler:
         found: Array = np.empty((len(draw), p, p), precision)
         if self.plain:
             for out, rows in zip(found, draw):
-                x = self.rows[rows] if self.form == "contrasts" else self._values(rows)
+                x = self.rows[rows]
                 lengths = np.sqrt(np.einsum("ij,ij->j", x, x))
                 x = (x / np.where(lengths > 0, lengths, 1)).astype(precision, copy=False)
                 # The copy avoids NumPy's symmetric product, which spends longer on mirroring than it saves.
@@ -82,9 +71,12 @@ class Shuffler:
         if self.plain and len(scale) <= sizes.min():
             given = self.correlations(draw) * np.outer(scale, scale)
             return Classes(known.names, known.features, sizes, known.variances, given=given)
-        values = [self._values(rows) for rows in draw]
-        if self.form != "levels":
-            values = [np.where(np.isnan(x), x, moments.standard_scores(x) * scale) for x in values]
+        values = [self.rows[rows] for rows in draw]
+        if not self.ordinal:
+            values = [
+                np.where(np.isnan(x), x, moments.standard_scores(x) * scale)
+                for x in map(centred_rows, values)
+            ]
         return known.resampled(values)[0]
 
 
@@ -114,22 +106,18 @@ def shuffler(classes: Classes, sampler: Resampler, rng: np.random.Generator) -> 
             f"The test hid {hidden:,} values, so that each feature is missing as often in every class."
         )
     scores = [moments.normal_scores(x) for x in values]
-    form = "contrasts" if sampler.kind == "samples" else "scores"
-    bases = classes.covariates or [np.empty((n, 0)) for n in classes.sizes]
+    ordinal = False
     if classes.correlation is not None and not classes.covariates:
         # Each class's scores would split one level into several, which a rank correlation tells apart.
         for own, items in zip(scores, map(ordinal_items, values)):
             own[:, items.positions] = np.where(items.codes < 0, np.nan, items.codes).T
-            form = "levels" if len(items.positions) else form
-    if form != "levels":
-        scores = list(map(residuals, scores, bases))
-    design = scipy.linalg.block_diag(*bases)
-    if form == "contrasts":
-        scores = [_contrasts(x, basis, rng) for x, basis in zip(scores, bases)]
-        sampler, design = (
-            of_independent_rows(classes.names, np.array([len(x) for x in scores])),
-            design[:, :0],
-        )
+            ordinal |= len(items.positions) > 0
+    if not ordinal:
+        bases = list(classes.covariates) or [np.empty((n, 0)) for n in classes.sizes]
+        scores, left = unit_contrasts(scores, bases, sampler, rng)
+        if not all(map(len, left)):
+            raise InputError("the covariates leave a class no samples to shuffle: regress out fewer")
+        sampler = sampler.restricted(left)
     rows = np.ascontiguousarray(np.vstack(scores))
     variances = np.where(tested, np.average(classes.variances, 0, classes.sizes), 1) * np.ones(
         (len(values), 1)
@@ -138,7 +126,7 @@ def shuffler(classes: Classes, sampler: Resampler, rng: np.random.Generator) -> 
         classes.names, classes.features, classes.sizes, variances, correlation=classes.correlation
     )
     plain = classes.correlation is None and not np.isnan(rows).any()
-    return Shuffler(template, rows, sampler, form, design, tested, plain, tuple(notes))
+    return Shuffler(template, rows, sampler, ordinal, tested, plain, tuple(notes))
 
 
 def _even_out_missing(values: list[Array], rng: np.random.Generator) -> int:
@@ -158,24 +146,3 @@ def _even_out_missing(values: list[Array], rng: np.random.Generator) -> int:
         x[hide] = np.nan
         hidden += int((hide & ~own).sum())
     return hidden
-
-
-def _contrasts(x: Array, basis: Array, rng: np.random.Generator) -> Array:
-    """Uncorrelated rows with the same scatter as the residuals, each close to one of them (Theil 1965).
-
-    Residuals are tied to their class, since they sum to zero and are orthogonal to its covariates. These
-    rows, one for each degree of freedom, are not.
-    """
-    order = rng.permutation(len(x))
-    design = np.column_stack([np.full(len(x), len(x) ** -0.5), basis])[order]
-    pivots = scipy.linalg.qr(design.T, mode="r", pivoting=True)[1]
-    spent, kept = np.split(pivots, [design.shape[1]])
-    u, d, vt = np.linalg.svd(design[spent])
-    return x[order[kept]] - design[kept] @ (vt.T / (1 + d)) @ (u.T @ np.nan_to_num(x[order[spent]]))
-
-
-def _from_contrasts(contrasts: Array) -> Array:
-    """Centred rows, one more than the contrasts, with the same scatter."""
-    root = (len(contrasts) + 1) ** 0.5
-    last = -np.nansum(contrasts, axis=0) / root
-    return np.vstack([contrasts + last / (root + 1), last])

@@ -11,6 +11,10 @@ from .._base.arrays import Array
 TIE = 1e-5
 """Statistics within this share of each other differ by rounding alone, and count as equal."""
 
+LEAST_VARIATION = 0.03
+"""A sum over very many pairs hardly varies, so it would stand out if the shuffles were 1% too quiet, as they
+can be when rows are dependent. Each part of a combined statistic is taken to vary by at least this share."""
+
 
 @stored
 class Tally(NamedTuple):
@@ -50,11 +54,18 @@ def p_value(observed: float, shuffled: Array) -> float:
     return float((1 + (shuffled >= reached(observed)).sum()) / (1 + len(shuffled)))
 
 
-def combined(parts: Array) -> Array:
-    """One statistic for each draw from its (draws, parts): Fisher's sum of the logs of their p-values."""
-    if parts.shape[1] == 1:
-        return parts[:, 0]
-    return -2 * np.log([_as_large(own, own) / len(own) for own in parts.T]).sum(0)
+def excess(statistics: Array, least_spread: Array | float) -> Array:
+    """How far each of the (draws, hypotheses) lies above its hypothesis's mean, in padded deviations."""
+    spread = np.maximum(np.hypot(statistics.std(0), least_spread), np.finfo(float).tiny)
+    return np.maximum(statistics - statistics.mean(0), 0) / spread
+
+
+def combined(sums_of_squares: Array) -> Array:
+    """One statistic for each draw from its (draws, parts), which is large if any part is."""
+    if sums_of_squares.shape[1] == 1:
+        return sums_of_squares[:, 0]
+    roots = np.sqrt(sums_of_squares.clip(0))
+    return np.square(excess(roots, LEAST_VARIATION * roots.mean(0))).sum(1)
 
 
 def p_values(observed: Array, counts: Tally) -> dict[str, Array]:

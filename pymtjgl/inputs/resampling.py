@@ -62,7 +62,7 @@ class Resampler:
         return np.array([np.bincount(own, minlength=total) for own in self.units])
 
     @cached_property
-    def _strata(self) -> list[tuple[Array, Array]]:
+    def strata(self) -> list[tuple[Array, Array]]:
         """Each set of classes that some unit is in, with the units that are in just those."""
         absent, stratum = np.unique(self.counts.T == 0, axis=0, return_inverse=True)
         return [(~row, np.flatnonzero(stratum.ravel() == at)) for at, row in enumerate(absent)]
@@ -98,7 +98,7 @@ class Resampler:
         count = check_count("folds", count, 2)
         self.require(f"{count}-fold cross-validation", max(count, 4))
         fold_of, load = np.zeros(self.counts.shape[1], int), np.zeros((len(self.names), count), int)
-        for inside, units in sorted(self._strata, key=lambda stratum: -stratum[0].sum()):
+        for inside, units in sorted(self.strata, key=lambda stratum: -stratum[0].sum()):
             emptiest = np.argsort(load[inside].sum(0), kind="stable")
             fold_of[units] = emptiest[rng.permutation(len(units)) % count]
             load[inside] += np.bincount(fold_of[units], minlength=count)
@@ -111,9 +111,7 @@ class Resampler:
             sizes = np.count_nonzero(self.counts, axis=1)
             shares = np.minimum(0.8 * sizes, 10 * sizes**0.5).astype(int) / sizes
         shares = np.broadcast_to(shares, len(self.names))
-        wanted = [
-            (units, max(1, round(shares[inside].mean() * len(units)))) for inside, units in self._strata
-        ]
+        wanted = [(units, max(1, round(shares[inside].mean() * len(units)))) for inside, units in self.strata]
         return [
             self._rows([rng.choice(units, size, replace=False) for units, size in wanted])
             for _ in range(check_count("resamples", count, 2))
@@ -123,7 +121,7 @@ class Resampler:
         """Units with replacement, as many as each class has."""
         self.require("the bootstrap", 3)
         return [
-            self._rows([rng.choice(units, len(units)) for _, units in self._strata])
+            self._rows([rng.choice(units, len(units)) for _, units in self.strata])
             for _ in range(check_count("resamples", count, 2))
         ]
 
@@ -138,7 +136,7 @@ class Resampler:
         else:
             present = self.counts > 0
             allowed = present * self.counts.min(0, where=present, initial=self.counts.max())
-            alone = [units for inside, units in self._strata if inside.sum() == 1]
+            alone = [units for inside, units in self.strata if inside.sum() == 1]
             sizes = [self.counts.sum(0)[units] for units in alone]
             for units, own in zip(alone, sizes):
                 places = (np.argsort(np.argsort(own, kind="stable")) + 0.5) / len(own)
@@ -202,7 +200,7 @@ def resampler(
     longest = int(classes.sizes.min()) // FEWEST_RUNS
     by_lag = serial_dependence(classes, longest // 2) if subjects is None and longest > 1 else []
     if not by_lag:
-        return of_independent_rows(classes.names, classes.sizes)
+        return Resampler(classes.names, _runs(classes.sizes, 1))
     length, gap = min(RUN_PER_LAG * len(by_lag), longest), sum(abs(value) >= WORTH_A_GAP for value in by_lag)
     note = (
         f"Neighbouring rows are correlated ({by_lag[0]:.2f} on average), as in a series, replicates or "
@@ -210,11 +208,6 @@ def resampler(
         "belong together, or subjects=False if the order means nothing."
     )
     return Resampler(classes.names, _runs(classes.sizes, length), "runs", (note,), length - gap)
-
-
-def of_independent_rows(names: tuple[str, ...], sizes: Array) -> Resampler:
-    """The resampler whose every unit is one row."""
-    return Resampler(names, _runs(sizes, 1))
 
 
 def _runs(sizes: Array, length: int) -> tuple[Array, ...]:

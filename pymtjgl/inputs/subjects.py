@@ -11,6 +11,7 @@ from pandas.api.typing import DataFrameGroupBy, SeriesGroupBy
 from .._base.arrays import Array
 from .._base.errors import InputError, listing
 from .classes import Classes, by_class
+from .moments import ranks, standard_scores
 
 NEGLIGIBLE_AUTOCORRELATION = 0.1
 """A correlation's variance grows by twice the square of the autocorrelation: by 2% at this value."""
@@ -93,26 +94,20 @@ def serial_dependence(classes: Classes, most_lags: int) -> list[float]:
     The list is empty unless the dependence is plain.
     """
     step = -(-len(classes.features) // FEATURES_EXAMINED)
-    ranks = [_unit_ranks(x[:, ::step]) for x in classes.values]
-    total = sum(np.square(z).sum() for z in ranks)
+    scores = [standard_scores(ranks(x[:, ::step])) for x in classes.values]
+    total = sum(np.square(z).sum() for z in scores)
     if not total:
         return []
 
     def autocorrelation(lag: int) -> float:
         # Centring alone makes any two rows correlate by -1 / (n - 1); the second term takes that off.
-        sums = (np.vdot(z[lag:], z[:-lag]) + np.vdot(z, z) * (len(z) - lag) / len(z) ** 2 for z in ranks)
+        sums = (np.vdot(z[lag:], z[:-lag]) + np.vdot(z, z) * (len(z) - lag) / len(z) ** 2 for z in scores)
         return float(sum(sums) / total)
 
     # With the rows in random order, the sum's variance follows from their inner products with each other.
-    variance = sum((np.square(z.T @ z).sum() - np.square(np.square(z).sum(1)).sum()) / len(z) for z in ranks)
+    variance = sum((np.square(z.T @ z).sum() - np.square(np.square(z).sum(1)).sum()) / len(z) for z in scores)
     error, first = max(variance, 0) ** 0.5 / total, autocorrelation(1)
     if abs(first) < max(NEGLIGIBLE_AUTOCORRELATION, PLAIN_EVIDENCE * error):
         return []
     later = map(autocorrelation, range(2, most_lags + 1))
     return [first, *takewhile(lambda value: abs(value) >= NEGLIGIBLE_AUTOCORRELATION, later)]
-
-
-def _unit_ranks(x: Array) -> Array:
-    """Centred ranks of variance 1, with 0 for a missing value."""
-    ranks = pd.DataFrame(x).rank()
-    return np.ascontiguousarray(((ranks - ranks.mean()) / ranks.std(ddof=0)).fillna(0))

@@ -33,6 +33,9 @@ QUASI_NEWTON_TRIALS = 3
 MOST_TRIALS = 25
 """After the trials of ever shorter quasi-Newton moves come those of gradient steps, which must succeed."""
 
+MOST_ATTEMPTS = 8
+"""Each time that the exact certificate misses the target, the descent goes on to half its last goal."""
+
 MOST_INFLATION = 1e3
 """With θ_aa (Θ⁻¹)_aa this large, the problem has no minimiser or is too ill conditioned for this method."""
 
@@ -52,21 +55,22 @@ def sparse_lbfgs(
     problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Tick
 ) -> tuple[Solution, list[Inverse]]:
     """The optimum among matrices on the problem's pattern, and the factors of its inverse."""
-    descent = _Descent(problem, warm, tick)
-    if target < SINGLE_PRECISION_LIMIT:
-        descent.descend(SINGLE_PRECISION_LIMIT, maxiter)
-        descent.use_double_precision()
-    goal = target
-    while True:
-        progressing = descent.descend(goal, maxiter)
-        solution, factors = descent.certified()
-        if solution.certificate[0] <= target or descent.iters >= maxiter:
-            return solution.judged(target), factors
-        if not progressing and descent.dtype is np.float64:
-            return solution._replace(stop=(Stop.ROUNDING,)), factors
-        goal /= 2
-        if not progressing or goal < target / 2:
+    # Points that overflow are refused by their objective, as are those that are not positive definite.
+    with np.errstate(all="ignore"):
+        descent = _Descent(problem, warm, tick)
+        if target < SINGLE_PRECISION_LIMIT:
+            descent.descend(SINGLE_PRECISION_LIMIT, maxiter)
             descent.use_double_precision()
+        for attempt in range(MOST_ATTEMPTS):
+            progressing = descent.descend(target / 2**attempt, maxiter)
+            solution, factors = descent.certified()
+            if solution.certificate[0] <= target or descent.iters >= maxiter:
+                return solution.judged(target), factors
+            if not progressing and descent.dtype is np.float64:
+                break
+            if not progressing or attempt:
+                descent.use_double_precision()
+    return solution._replace(stop=(Stop.ROUNDING,)), factors
 
 
 class _Descent:
@@ -86,7 +90,9 @@ class _Descent:
             variances = (problem.covariance + problem.lam1 / problem.weights)[:, self.layout.diagonal_at]
             cold = np.zeros_like(problem.covariance)
             cold[:, self.layout.diagonal_at] = 1 / np.where(variances > 0, variances, 1)
-            point = self._evaluate(cold)
+            if not (point := self._evaluate(cold)):  # Variances can differ beyond the range of float32.
+                self.dtype = np.float64
+                point = self._evaluate(cold)
         assert point is not None
         self.point = point
         self._fit_metric()
@@ -173,9 +179,10 @@ class _Descent:
 
     def _remember(self, move: Array, change: Array) -> None:
         move, change = move.astype(np.float32), (change * self.copies * (move != 0)).astype(np.float32)
-        if (curvature := dot(move, change)) > 0:
+        curvature, size = dot(move, change), dot(change, change * self.metric)
+        if 0 < curvature < np.inf and 0 < size < np.inf:
             self.pairs.append((move, change, curvature))
-            self.scale = curvature / dot(change, change * self.metric)
+            self.scale = curvature / size
             self.stiffest = max(self.stiffest, 1 / self.scale)
 
     def _direction(self, slope: Array) -> Array:

@@ -15,7 +15,7 @@ from pymtjgl._base.parallel import parallel_map
 
 P = 60
 DOWN_TO_ZERO = np.geomspace(0.9, 0.001, 20)
-CHOICES = {name: {"criterion": name} for name in ("aic", "bic", "ebic", "cv", "stars")} | {
+CHOICES = {name: {"criterion": name} for name in ("refit", "aic", "bic", "ebic", "cv", "stars")} | {
     f"{name}, lambda1 down to 0.001": {"criterion": name, "lambda1": DOWN_TO_ZERO} for name in ("bic", "ebic")
 }
 

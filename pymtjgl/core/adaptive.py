@@ -63,8 +63,10 @@ def lowers_lambda2(penalty: Penalty) -> bool:
 def _second_stage(first: Fit) -> Settings:
     settings, p = first.settings, len(first.features)
     factors = lambda_factors(first.edge_correlations, first.sizes)
-    names = ["lambda1", "lambda2"] if lowers_lambda2(settings.penalty) else ["lambda1"]
-    return replace(settings, **{n: _lowered(getattr(settings, n), p, first.pairs, factors) for n in names})
+    lambda2 = settings.lambda2
+    if lowers_lambda2(settings.penalty):
+        lambda2 = _lowered(lambda2, p, first.pairs, factors)
+    return replace(settings, lambda1=_lowered(settings.lambda1, p, first.pairs, factors), lambda2=lambda2)
 
 
 def _lowered(lam: Lambda, p: int, pairs: Array, factors: Array) -> Lambda:

@@ -1,5 +1,6 @@
 """The data as the default criterion weighs them: robust to skew, and counting dependent rows for less."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from .._base.arrays import Array
 from ..inputs import moments
 from ..inputs.classes import Classes
 from ..inputs.resampling import Resampler, resampler
+from .indefinite import repairs
 
 SKEW_MARGIN = 25
 """The mean Jarque-Bera statistic of m normal columns is at most 2, and its standard error at most 4 / √m.
@@ -29,6 +31,9 @@ def evidence(classes: Classes, subjects: Any = None, Y: Any = None) -> Evidence:
     """The evidence in these classes. `subjects` and `Y` are as for `resampler`."""
     sizes, notes = classes.effective_sizes, []
     if not classes.values and subjects in (None, False):
+        if (added := repairs(classes)) is not None:
+            given = classes.covariances() + added
+            classes = replace(classes, given=given, variances=np.einsum("kii->ki", given))
         return Evidence(classes, sizes, ())
     sampler = resampler(classes, subjects, Y, purpose="subjects=")
     if classes.correlation is None and _is_far_from_normal(classes):

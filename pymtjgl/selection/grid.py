@@ -9,11 +9,10 @@ from .._base.errors import InputError
 from ..core.screening import emptying_lambda1, emptying_scale
 from ..inputs.classes import Classes
 from ..inputs.settings import Settings
-from .joint import Joint, omegas_to_lambdas
+from .joint import Joint
+from .joint import omegas_to_lambdas as omegas_to_lambdas
 from .path import STEP, Path, checked_axis
 from .search import Search, end_of_axis
-
-__all__ = ["omegas_to_lambdas"]
 
 SIMILARITY_STEP = 3.0
 MOST_EXTENSIONS = 10

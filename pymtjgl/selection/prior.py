@@ -35,7 +35,7 @@ def checked_prior(prior: Any, features: pd.Index) -> Prior:
 
 
 def _of_matrix(prior: Any, features: pd.Index) -> Prior:
-    matrix = np.minimum(checked_lambda("prior", prior, features), ENDLESS)
+    matrix = np.asarray(checked_lambda("prior", prior, features)).clip(max=ENDLESS)
     a, b = np.triu_indices(len(features), 1)
     above = matrix[a, b]
     if np.isin(above, (0, 1)).all() and above.mean() < 0.5:

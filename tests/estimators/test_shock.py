@@ -201,6 +201,7 @@ def test_collinear_features_end_the_path_with_a_warning():
     [
         (lambda x: shock(x, calibration="lm"), "calibration"),
         (lambda x: shock(x, lambda1=0.1, colour=1), "no option"),
+        (lambda x: shock(x, 0.1, 0.02), "penalty comes before"),
         (lambda x: shock(x, blocks=TRUTH), "chosen here"),
         (lambda x: shockSelect(x[:2]), "needs 3"),
         (lambda x: cluster_glasso(x, 41), "only 40"),
@@ -263,6 +264,13 @@ def test_shock_chooses_its_lambdas(Y):
     assert_array_equal(TRUTH[fit.pairs[0]], TRUTH[fit.pairs[1]])
     assert fit.pairs.shape[1] > 70
     assert_allclose(shock(Y, fit, calibration="jump").to_numpy(), fit.to_numpy())
+
+
+def test_cluster_glasso_reads_its_arguments_as_jgl_does():
+    Y = [modules(), modules(50, 1)]
+    expected = JGL(Y, "group", 0.1, 0.02)
+    for arguments in [("group", 0.1, 0.02), (expected,)]:
+        assert_allclose(cluster_glasso(Y, 1, *arguments).to_numpy(), expected.to_numpy(), atol=1e-4)
 
 
 def test_shock_on_noise_has_no_edges():

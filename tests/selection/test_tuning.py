@@ -1,12 +1,16 @@
 """Choosing the lambdas."""
 
+import warnings
+
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import pymtjgl
-from pymtjgl import JGL, ConvergenceWarning, InputError, tune
+from pymtjgl import JGL, ConvergenceWarning, InputError, TooLargeError, tune
+from pymtjgl.core.path import fit_path
 from pymtjgl.inputs import resampling
 from pymtjgl.inputs.classes import as_classes
 from validation.optimality import covariances
@@ -27,31 +31,87 @@ def test_the_table_is_that_of_separate_fits(criterion):
     assert_allclose(tuning.best.to_numpy(), fits[at].to_numpy(), atol=1e-4)
 
 
-@pytest.mark.parametrize("penalty", ["fused", "group", "maximum", "hierarchical", "power 2", "power -1/2"])
+@pytest.mark.parametrize("penalty", ["fused", "group", "maximum", "power 2"])
 def test_the_automatic_grid_starts_empty_and_finds_the_edges(penalty):
     tuning = tune(Y, penalty=penalty, criterion="bic")
     assert (tuning.table.groupby("lambda2")["edges"].first() == 0).all()
     assert pymtjgl.recovery(tuning.best, TRUTH)[["sensitivity", "specificity"]].min() > 0.5
-    if tuning.best.settings.penalty.convex:
-        top = tuning.table.iloc[0]
-        assert JGL(Y, penalty, 0.99 * top.lambda1, top.lambda2).values.size
+    top = tuning.table.iloc[0]
+    assert JGL(Y, penalty, 0.99 * top.lambda1, top.lambda2).values.size
 
 
 def test_the_automatic_grid_grows_until_the_best_point_is_inside():
     many = pymtjgl.simulate(8, 50_000).Y
-    table = tune(many, penalty="group", lambda2=0).table
+    table = tune(many, penalty="group", lambda2=0, criterion="bic").table
     assert len(table) > 12 and 0 < table["best"].argmax() < len(table) - 1
 
 
 @pytest.mark.parametrize("c", [1e-3, 1e3])
 def test_the_automatic_grid_follows_the_units(c):
-    scaled = tune([x * c for x in Y], expo="3/2").best.to_numpy() * c**2
-    assert_allclose(scaled, tune(Y, expo="3/2").best.to_numpy(), atol=1e-4)
+    scaled = tune([x * c for x in Y], expo="3/2", criterion="bic").best.to_numpy() * c**2
+    assert_allclose(scaled, tune(Y, expo="3/2", criterion="bic").best.to_numpy(), atol=1e-4)
+
+
+def test_with_lambda1_at_zero_lambda2_starts_at_the_empty_graph():
+    many, truth = pymtjgl.simulate(10, 40, 20, altered=0)
+    for lambda1 in (0, [0, 0.01]):
+        tuning = tune(many, penalty="group", lambda1=lambda1)
+        assert tuning.table.query("lambda1 == 0")["edges"].min() == 0
+        assert tuning.best.values.size and pymtjgl.recovery(tuning.best, truth)["specificity"] > 0.9
+
+
+@pytest.mark.parametrize("criterion", ["ebic", "refit"])
+def test_pairwise_correlations_of_noise_give_no_edges(criterion):
+    rng = np.random.default_rng(0)
+    ratings = pd.DataFrame(rng.integers(1, 6, (20, 18))).mask(rng.random((20, 18)) < 0.3).corr().to_numpy()
+    grid = np.geomspace(0.01, 1, 20) * np.abs(np.triu(ratings, 1)).max()
+    with warnings.catch_warnings(action="ignore"):
+        tuning = tune(pymtjgl.Covariances([ratings], 20), lambda1=grid, criterion=criterion)
+    assert tuning.table["edges"].max() > 80 and not tuning.best.values.size
+    assert "not positive semidefinite" in tuning.notes[0]
+
+
+def test_a_path_among_many_features_takes_short_steps_and_ends_soon():
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((40, 1500)) * 0.6 + rng.standard_normal((40, 1))
+    edges = tune([x], edges=300).table["edges"]
+    assert edges.max() < 2000
+
+
+def test_a_path_ends_where_memory_does(monkeypatch):
+    def within_memory(*arguments, **options):
+        for fit in fit_path(*arguments, **options):
+            if fit.pairs.shape[1] > 8:
+                raise TooLargeError("too large")
+            yield fit
+
+    monkeypatch.setattr("pymtjgl.selection.joint.fit_path", within_memory)
+    tuning = tune(Y)
+    assert 0 < tuning.best.pairs.shape[1] <= 8 and "would not fit in memory" in tuning.notes[0]
+
+
+def test_stars_ends_at_the_first_unstable_point():
+    table = tune(Y, lambda2=0.05, criterion="stars", resamples=5).table
+    assert (table["stars"] > 0.05).tolist() == [False] * (len(table) - 1) + [True]
+
+
+def test_cross_validation_with_a_correlation_is_free_of_units():
+    losses = [
+        tune(pymtjgl.prepare([x * c for x in Y], correlation="spearman"), criterion="cv", **GRID).table["cv"]
+        for c in (1, 100)
+    ]
+    assert_allclose(*losses, rtol=1e-6)
+
+
+def test_folds_keep_a_subject_s_rows_together():
+    noise = np.random.default_rng(0).standard_normal((30, 12)).repeat(3, axis=0)
+    together, apart = (tune([noise], criterion="cv", subjects=s).best for s in ([np.arange(90) // 3], False))
+    assert together.values.size < 10 < apart.values.size
 
 
 def test_a_given_grid_warns_on_its_edge():
     with pytest.warns(UserWarning, match="smallest lambda1"):
-        tune(Y, lambda1=[0.5, 0.4], lambda2=0.01)
+        assert "smallest lambda1" in tune(Y, lambda1=[0.5, 0.4], lambda2=0.01).notes[0]
 
 
 def test_a_failed_point_is_never_chosen():

@@ -106,7 +106,12 @@ def tune_differential(
     search.walk([Path("lambda1", lambdas[:1], step=STEP) if lambda1 is None else Path("lambda1", lambdas)])
     if not search.rows:
         raise InputError("no lambda1 could be fitted and scored: give larger ones, or raise max_entries")
-    if lambda1 is not None and len(search.rows) < len(lambdas):
+    _doubt_the_range(search, 0 if lambda1 is None else len(lambdas))
+    return search.tuning()
+
+
+def _doubt_the_range(search: Search, given: int) -> None:
+    if len(search.rows) < given:
         search.doubt("the path ends early: the smaller values of lambda1 are infeasible or pass max_entries")
     [rows], best = search.paths(), search.best()
     if len(rows) > 1 and (best is rows[-1] or best is rows[0] and best["entries"]):
@@ -114,4 +119,3 @@ def tune_differential(
             f"the best lambda1, {best['lambda1']:.4g}, is at the end of those that were scored: "
             "give a wider range, or raise max_entries"
         )
-    return search.tuning()

@@ -1,6 +1,6 @@
 """Find a partition and fit the networks within it, in one call."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from numbers import Real
 from typing import Any
 
@@ -134,5 +134,5 @@ def fit_within(
         warn_unless_converged(
             result.certificate, result.iters, result.settings, stacklevel=4, stop=result.stop
         )
-    parts = {field.name: getattr(result, field.name) for field in fields(Fit)}
-    return BlockFit(**parts | {"whole_theta": whole})
+    parts: dict[str, Any] = {field.name: getattr(result, field.name) for field in fields(Fit)}
+    return replace(BlockFit(**parts), whole_theta=whole)

@@ -34,7 +34,7 @@ def test_centrality_is_stable_where_there_is_a_network_and_not_in_noise(tmp_path
         "network": with_one_difference(300)["a"],
         "noise": np.random.default_rng(1).standard_normal((300, 8)),
     }
-    fit = pymtjgl.JGL(Y, "group", 0.05, 0)
+    fit = pymtjgl.JGL(Y, "group", 0.05, 0, return_whole_theta=True)
     found = bootstrap(Y, fit, resamples=40, n_jobs=1)
     assert (
         found.stability.loc["network", "strength"] == 0.75 and found.stability.loc["noise", "strength"] < 0.25

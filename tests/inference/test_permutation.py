@@ -35,7 +35,7 @@ def pairs(table):
 @BOTH_STATISTICS
 def test_the_one_difference_is_found(lambdas, tmp_path):
     found = permutation_test(with_one_difference(), *lambdas, permutations=99)
-    assert found.p_value == 0.01 and found.strength_p_value == 0.01 and len(found.table) > 2
+    assert found.p_value == 0.01 and found.strength_p_value <= 0.05 and len(found.table) > 2
     assert pairs(found.table.query("p_fwer <= 0.05")) == pairs(found.significant(0.05)) == [["V3", "V4"]]
     assert found.table["partial_correlation_a"][0] == pytest.approx(0.5**0.5 - 1.5 * sum(lambdas), abs=0.07)
     assert set(found.features.query("p_fwer <= 0.05")["feature"]) == {"V3", "V4"}

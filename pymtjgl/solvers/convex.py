@@ -3,10 +3,11 @@
 import numpy as np
 
 from .._base.arrays import Array
-from .dual_lbfgs import DualLBFGS
+from .dual_lbfgs import DualLBFGS, iteration_cost
+from .newton_system import DIRECT_UNKNOWNS, step_cost
 from .preconditioner import LARGEST_KRONECKER
 from .problem import FEW_ENTRIES, Problem, Solution, Stop, Tick
-from .semismooth_newton import DIRECT_UNKNOWNS, semismooth_newton
+from .semismooth_newton import semismooth_newton
 from .unbounded import singular_blocks
 
 METHOD = "dual L-BFGS"
@@ -17,8 +18,11 @@ STACK_ENTRIES = 100_000
 CERTIFICATE_PER_RESIDUAL = 9
 """The usual ratio on real data, which times the first certificate. Later ones go by the block's own."""
 
-PATIENCE = 60
-"""L-BFGS gets this many iterations, and one more for each two unknowns that Newton's method would have."""
+PATIENCE = 40
+"""L-BFGS takes this many iterations before its progress is judged."""
+
+NEWTON_STEPS = 10
+"""About how many steps Newton's method takes from where L-BFGS leaves off."""
 
 LEFT_FOR_NEWTON = 100
 """Iterations of `maxiter` that L-BFGS leaves unused where Newton's method could follow it."""
@@ -53,8 +57,8 @@ def _iterate(search: DualLBFGS, target: float, maxiter: int, tick: Tick) -> Solu
     active, wanted = np.arange(count), np.full(count, target / CERTIFICATE_PER_RESIDUAL)
     while True:
         ended = search.stalled.copy()
-        if search.iters >= min(PATIENCE, maxiter):
-            ended |= search.iters >= _allowed_iterations(search.step.z, maxiter)
+        if search.iters >= maxiter or search.iters >= PATIENCE and search.iters % 10 == 0:
+            ended |= search.iters >= _allowed_iterations(search, wanted, maxiter)
         ready = (ended | (search.step.residual <= wanted)).nonzero()[0]
         # A few tiny blocks cost less to carry along than to take out.
         if (
@@ -84,13 +88,16 @@ def _iterate(search: DualLBFGS, target: float, maxiter: int, tick: Tick) -> Solu
     )
 
 
-def _allowed_iterations(z: Array, maxiter: int) -> Array:
+def _allowed_iterations(search: DualLBFGS, wanted: Array, maxiter: int) -> Array:
     """For each block, the iterations after which Newton's method is likely to be the quicker way."""
-    unknowns = (z != 0).sum((0, 2))
-    until_newton = np.minimum(
-        PATIENCE + unknowns // 2, max(maxiter - LEFT_FOR_NEWTON, min(PATIENCE, maxiter))
-    )
-    return np.where(unknowns <= DIRECT_UNKNOWNS, until_newton, maxiter)
+    z, size = search.step.z, search.dual.layout.size
+    # Classes that share a value share an unknown.
+    unknowns = (z[0] != 0).sum(-1) + ((z[1:] != 0) & (z[1:] != z[:-1])).sum((0, 2))
+    newton = NEWTON_STEPS * step_cost(len(z), unknowns) / iteration_cost(len(z), size)
+    gained, to_gain = np.log(1 / search.best), np.log(search.best / wanted)
+    allowed = np.where(search.iters * to_gain > newton * gained, newton / 2, maxiter)
+    allowed = np.minimum(allowed, max(maxiter - LEFT_FOR_NEWTON, min(PATIENCE, maxiter)))
+    return np.where(unknowns <= DIRECT_UNKNOWNS, allowed, maxiter)
 
 
 def _finish(problem: Problem, solution: Solution, target: float, maxiter: int, tick: Tick) -> Solution:

@@ -3,11 +3,11 @@
 The gradient step from Λ is r = Θ - Z, with Z = prox(Λ + Θ) (see `scaled_dual`). L-BFGS takes -r for a
 gradient, and gives the direction d = H r. The next point lies on the projection arc
 
-    Λ(t) = prox_{t P*}(Λ + t (d + Z))
+    Λ(t) = prox_{t P*}(Λ + t (t d + (1 - t) r + Z))
 
-where adding Z keeps at their bounds the entries that the gradient step pushes there. With d = r this is a
-proximal gradient step of length t, so a short enough step lowers the dual objective. The scheme is
-Bertsekas's two-metric projection (1982), with L-BFGS for the metric.
+where adding Z keeps at their bounds the entries that the gradient step pushes there. As t shrinks this
+turns into a proximal gradient step of length t, so a short enough step lowers the dual objective. The
+scheme follows Bertsekas's two-metric projection (1982), with L-BFGS for the metric.
 
 An iteration costs one Cholesky inverse per class. Each block of a stack has its own memory and its own t.
 """
@@ -23,13 +23,13 @@ from .scaled_dual import ScaledDual
 NEAR = 0.1
 """A start with a smaller residual is taken as it is."""
 
-SHORTEN, LENGTHEN = 4, 2
+SHORTEN, LENGTHEN = 3, 2
 """The factors by which t changes after a point is refused, and after one is accepted."""
 
-FORGET_BELOW, GRADIENT_BELOW, STALL_BELOW = 0.1, 0.01, 1e-10
-"""As t shrinks, the memory is dropped, then the preconditioner, and at last the search ends."""
+STALL_BELOW = 1e-10
+"""The search gives up at this t."""
 
-CAREFUL_AFTER = 2
+CAREFUL_AFTER = 4
 """The refused steps after which a block takes only directions that are sure to descend."""
 
 DRIFT = np.log(1.7)
@@ -48,6 +48,11 @@ NEAR_ROUNDING = 1e-9
 """In double precision, idle iterations are put down to rounding only below this residual."""
 
 
+def iteration_cost(classes: int, size: int) -> float:
+    """Roughly, in microseconds: Python's overhead, the passes over the entries, and the inverses."""
+    return 200 + classes * size**2 * (0.025 + 1e-5 * size)
+
+
 class DualLBFGS:
     """The state of the iteration on a stack of blocks. Its caller decides when each block is done."""
 
@@ -56,7 +61,7 @@ class DualLBFGS:
         # Single precision doubles the speed of all but the smallest stacks.
         for dtype in (np.float32, np.float64) if z.size > FEW_ENTRIES else (np.float64,):
             self.dual = ScaledDual(problem, problem.layout.diagonal(z), dtype)
-            if self._start(self.dual.combined(z, w)):
+            if self._start(*self.dual.scaled(z, w)):
                 break
         self.stalled = self.point.objective == np.inf
         """Whether each block has no positive definite W to go on from, or has reached its rounding error."""
@@ -66,18 +71,18 @@ class DualLBFGS:
         self.length, self.refusals = np.full(count, float(first_length)), np.zeros(count, int)
         self.best, self.best_at = self.step.residual.copy(), np.zeros(count, int)
 
-    def _start(self, a: Array) -> bool:
+    def _start(self, z: Array, subgradient: Array) -> bool:
         """Halve Λ + Z while that helps. It draws W towards S, along a segment that is soon feasible."""
-        self.point = point = self.dual.evaluate(a.copy())
+        self.point = point = self.dual.evaluate(subgradient + z)
         searching = point.objective == np.inf
         if not searching.all():
             self.step = self.dual.gradient_step(point)
             searching |= self.step.residual > NEAR
             if not searching.any():
                 return True
-        for _ in range(np.finfo(a.dtype).nmant // 2 + 4):
-            a /= 2
-            trial = self.dual.evaluate(a.copy())
+        for halvings in range(1, np.finfo(z.dtype).nmant // 2 + 4):
+            t = 0.5**halvings
+            trial = self.dual.along_arc(subgradient * t, z.copy(), np.full(len(searching), t))
             searching &= (trial.objective < point.objective) | (point.objective == np.inf)
             if not searching.any():
                 break
@@ -90,11 +95,10 @@ class DualLBFGS:
         self._adapt(wanted)
         dual, old, step = self.dual, self.point, self.step
         move = self.memory.times(step.change, self._preconditioned)
-        if self.length.min() < GRADIENT_BELOW:
-            plain = self.length < GRADIENT_BELOW
-            move[:, plain] = step.change[:, plain]
+        if self.length.min() < 1:
+            move += (step.change - move) * (1 - np.minimum(self.length, 1)).astype(move.dtype)[:, None]
         move += step.z
-        new = dual.along_arc(old, move, self.length)
+        new = dual.along_arc(old.subgradient, move, self.length)
         self.iters += 1
         accepted = new.objective <= old.objective + dual.noise(old.objective)
         if accepted.all():
@@ -102,7 +106,6 @@ class DualLBFGS:
         else:
             self.length = np.where(accepted, np.minimum(LENGTHEN * self.length, 1), self.length / SHORTEN)
             self.refusals += ~accepted
-            self.memory.forget(self.length < FORGET_BELOW)
             self.stalled |= self.length < STALL_BELOW
             if not accepted.any():
                 return
@@ -143,7 +146,7 @@ class DualLBFGS:
             if drift.max() > DRIFT:
                 return self._rescale(drift.max((0, 2)) > DRIFT, dual.dtype)
         if due:
-            self.preconditioner = preconditioner_at(dual, self.point, self.step.z, self.preconditioner)
+            self.preconditioner = preconditioner_at(dual, self.point, self.step, self.preconditioner)
 
     def _rescale(self, blocks: Array, dtype: Precision) -> None:
         """Measure these blocks in the units of their present estimate."""
@@ -153,13 +156,15 @@ class DualLBFGS:
         ratio = self.dual.unit / old.unit
         self.point = self.point._replace(subgradient=self.point.subgradient * ratio)
         if dtype is not old.dtype:  # A very short step projects Λ again, in the new precision.
-            self.point = self.dual.along_arc(self.point, self.step.z / ratio, np.full(len(blocks), 1e-3))
+            self.point = self.dual.along_arc(
+                self.point.subgradient, self.step.z / ratio, np.full(len(blocks), 1e-3)
+            )
             self.stalled |= self.point.objective == np.inf
             self.memory = Memory(self.point.w)
         self.memory.forget(blocks)
         self.step = self.dual.gradient_step(self.point)
         self.best[blocks], self.best_at[blocks] = self.step.residual[blocks], self.iters
-        self.preconditioner = preconditioner_at(self.dual, self.point, self.step.z, self.preconditioner)
+        self.preconditioner = preconditioner_at(self.dual, self.point, self.step, self.preconditioner)
 
     def certified(self, blocks: Array) -> tuple[Array, Array, Array]:
         """Z, W and the certificate after one more gradient step on these blocks, in double precision.

@@ -16,10 +16,13 @@ import numpy as np
 from .._base.arrays import Array
 from .._base.blas import cross, product, routine
 from .._base.linalg import LargeTriangles
-from .scaled_dual import DualPoint, ScaledDual
+from .scaled_dual import DualPoint, GradientStep, ScaledDual
 
 LARGEST_KRONECKER = 100
 """Beyond this many features, two dense products cost more than the inverse that they would save."""
+
+PER_RESIDUAL = 0.3
+"""Far from the optimum a move runs into more bounds than hold now, so f grows by this times the residual."""
 
 DAMPING = 0.7
 """(θ_i + c)(θ_j + c) is nearest to θ_i θ_j + f, in iterations saved, where c is this multiple of √f."""
@@ -37,9 +40,12 @@ STRONG, MOST_STRONG = 0.3, 12
 class Kronecker:
     """Q ↦ N Q N, with N = (Θ + c I)⁻¹, on each block of a stack."""
 
-    def __init__(self, dual: ScaledDual, point: DualPoint, z: Array) -> None:
+    def __init__(self, dual: ScaledDual, point: DualPoint, step: GradientStep) -> None:
         layout = self.layout = dual.layout
-        raised = 1 + DAMPING * np.sqrt((z != 0).sum(-1, keepdims=True) / layout.entries)
+        z = step.z
+        raised = 1 + DAMPING * np.sqrt(
+            (z != 0).sum(-1, keepdims=True) / layout.entries + PER_RESIDUAL * step.residual[:, None]
+        )
         damped = point.theta.copy()
         damped[..., layout.diagonal_at] *= raised
         inverses, log_dets = layout.inverses(damped)
@@ -82,14 +88,17 @@ class Factors:
     their curvature many times. Among the strong factors it is therefore computed from the actual edges.
     """
 
-    def __init__(self, dual: ScaledDual, point: DualPoint, z: Array, previous: "Factors | None") -> None:
+    def __init__(
+        self, dual: ScaledDual, point: DualPoint, step: GradientStep, previous: "Factors | None"
+    ) -> None:
         assert isinstance(dual.layout, LargeTriangles)
         layout = self.layout = dual.layout
+        z = step.z
         diagonal = layout.diagonal(point.theta)
         roots = np.sqrt(SHORTENING**0.5 * dual.class_unit / diagonal).astype(z.dtype)
         self.diagonal_weights = layout.by_block(layout.outer(roots * roots))
         at = z[:, 0].any(0).nonzero()[0]
-        edges, held = np.array([layout.rows[at], layout.columns[at]]), _held(z[:, 0].take(at, 1))
+        edges, held = np.array([layout.rows[at], layout.columns[at]]), _held(z[:, 0].take(at, 1), roots)
         self.classes: list[_ClassFactors] = []
         for k, root in enumerate(roots[:, 0]):
             w = layout.lower(point.w[k] * layout.outer(np.sqrt(diagonal[k])))
@@ -100,7 +109,11 @@ class Factors:
                 basis = _subspace_step(w, np.random.default_rng(0).random(shape, z.dtype) - 0.5)[0]
             basis, values = _subspace_step(w, basis)
             own = held[k].nonzero()[0]
-            self.classes.append(_weighed(basis, 1 / values, root, edges[:, own], held[k, own]))
+            self.classes.append(
+                _weighed(
+                    basis, 1 / values, root, edges[:, own], held[k, own], PER_RESIDUAL * step.residual[0]
+                )
+            )
 
     def times(self, q: Array) -> Array:
         """The estimate, applied to q."""
@@ -125,20 +138,24 @@ Preconditioner = Kronecker | Factors
 
 
 def preconditioner_at(
-    dual: ScaledDual, point: DualPoint, z: Array, last: Preconditioner | None
+    dual: ScaledDual, point: DualPoint, step: GradientStep, last: Preconditioner | None
 ) -> Preconditioner:
     """The estimate that suits the blocks' size."""
     if dual.layout.size <= LARGEST_KRONECKER:
-        return Kronecker(dual, point, z)
-    return Factors(dual, point, z, last if isinstance(last, Factors) else None)
+        return Kronecker(dual, point, step)
+    return Factors(dual, point, step, last if isinstance(last, Factors) else None)
 
 
-def _held(z: Array) -> Array:
-    """How firmly each entry of Λ is held. Classes that share a value can still trade their parts of it."""
-    sharing = np.zeros_like(z)
+def _held(z: Array, roots: Array) -> Array:
+    """How firmly each entry of Λ is held, from 0 to about 1.
+
+    Classes that share a value can still trade their parts of it. The prox spreads a move over them evenly,
+    which costs more where the others' curvature is larger.
+    """
+    sharing, flatness = np.zeros_like(z), (roots**4).mean((1, 2))
     for values in z:
         sharing += z == values
-    return (z != 0) / (sharing * sharing)
+    return np.where(sharing > 1, (flatness * (1 / flatness).mean())[:, None] / sharing**2, 1) * (z != 0)
 
 
 def _subspace_step(lower: Array, basis: Array) -> tuple[Array, Array]:
@@ -149,10 +166,12 @@ def _subspace_step(lower: Array, basis: Array) -> tuple[Array, Array]:
     return product(rotation.T[::-1] / values[:, None], images).astype(lower.dtype), values
 
 
-def _weighed(basis: Array, theta: Array, root: Array, edges: Array, held: Array) -> _ClassFactors:
+def _weighed(
+    basis: Array, theta: Array, root: Array, edges: Array, held: Array, damping: float
+) -> _ClassFactors:
     """The inverse curvatures of one class, relative to that of two directions outside the basis."""
     rank, size = basis.shape
-    share = float(held.sum()) / (size * (size + 1) / 2)
+    share = float(held.sum()) / (size * (size + 1) / 2) + damping
     rest = max((size - theta.sum()) / (size - rank), 1)  # The eigenvalues of Θ add up to its size.
     unit = rest * rest + share
     with_rest, with_factors = unit / (theta * rest + share), unit / (theta[:, None] * theta + share)
@@ -164,7 +183,7 @@ def _weighed(basis: Array, theta: Array, root: Array, edges: Array, held: Array)
     norms = norm * norm[:, None]
     curvature = routine("syrk", basis.dtype)(2 * ON_EDGES, on_edges.T, trans=1, lower=1) * norms
     # Edges come and go, so no direction is taken to be wholly free of them.
-    np.einsum("ii->i", curvature)[:] += theta[i] * theta[j] + share / 100
+    np.einsum("ii->i", curvature)[:] += theta[i] * theta[j] + share / 100 + damping
     factor = routine("potrf", curvature.dtype)(curvature, lower=1)[0]
     with_strong = routine("potri", factor.dtype)(factor, lower=1)[0] * (2 * unit * norms)
     with_factors[:strong, :strong] = 0

@@ -1,6 +1,6 @@
 """A batch of independent blocks, and the certificate that says how close a point is to its optimum."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from types import MappingProxyType
@@ -73,9 +73,6 @@ class Problem:
             is_warm = log_dets.min(0) > -np.inf
             z[:, is_warm], w[:, is_warm] = layout.by_block(warm)[:, is_warm], inverses[:, is_warm]
         return z.reshape(len(z), -1), w.reshape(len(z), -1)
-
-    def guesses(self, warm: Array | None) -> Iterator[tuple[Array, Array]]:
-        yield self.start(warm)
 
     def convexified(self, z: Array | None) -> "Problem":
         """The problem with the penalty's convex majorant at z."""

@@ -103,10 +103,10 @@ class ScaledDual:
         """The penalty's prox, in these units."""
         return self.problem.prox(a.reshape(len(a), -1), self.lam1, self.lam2).reshape(a.shape)
 
-    def combined(self, z: Array, w: Array) -> Array:
-        """Λ + Z for a primal and a dual estimate in the problem's units."""
-        z, w = self.layout.by_block(z), self.layout.by_block(w)
-        return (z / self.unit + (w - self.covariance) / self.to_w).astype(self.dtype, copy=False)
+    def scaled(self, z: Array, w: Array) -> tuple[Array, Array]:
+        """Z and Λ in these units, from a primal and a dual estimate in the problem's."""
+        z, w = (self.layout.by_block(packed).astype(self.dtype) for packed in (z, w))
+        return z / self.unit, (w - self.covariance) / self.to_w
 
     def evaluate(self, a: Array) -> DualPoint:
         """The point whose Λ is `a` less its prox, which for a norm is the projection of `a`. It uses `a` up."""
@@ -114,13 +114,13 @@ class ScaledDual:
         a -= z
         return self._point(a, z)
 
-    def along_arc(self, point: DualPoint, move: Array, length: Array) -> DualPoint:
+    def along_arc(self, subgradient: Array, move: Array, length: Array) -> DualPoint:
         """The point at prox_{t P*}(Λ + t · move), with each block's t. It uses `move` up."""
         if length.min() == 1:
-            move += point.subgradient
+            move += subgradient
             return self.evaluate(move)
         t = np.repeat(length.astype(self.dtype), self.layout.entries)
-        a = point.subgradient.reshape(len(move), -1) / t + move.reshape(len(move), -1)
+        a = subgradient.reshape(len(move), -1) / t + move.reshape(len(move), -1)
         z = self.problem.prox(a, self.lam1 / t, self.lam2 / t)
         return self._point(((a - z) * t).reshape(move.shape), z.reshape(move.shape))
 

@@ -1,105 +1,111 @@
-"""The solver of last resort: a proximal point method whose steps are found by semismooth Newton.
+"""The solver of last resort: the proximal point method, with each step found by semismooth Newton.
 
-It is slower per step than the main solver, but ill conditioning does not hold it up, and it needs
-no feasible start. So it also finds out when a problem has no minimiser.
+A proximal step minimises the objective plus ‖Z - C‖² / (2σ), and its result is the next centre C. The
+step's dual is concave and smooth in Λ, with the gradient
+
+    (S + Λ / w)⁻¹ - prox_{σP}(C + σΛ)
+
+which Newton's method drives to zero (`newton_system`). This is the scheme of Zhang, Zhang, Sun and Toh
+(2020) for the group graphical lasso, except that the log determinant stays in the dual as a barrier.
+
+A step costs much more than one of L-BFGS, but ill conditioning does not hold it up, and it needs no
+feasible start. So it also finds out when a problem has no minimiser.
 """
 
-from collections.abc import Callable
-
 import numpy as np
-import scipy
 
 from .._base.arrays import Array
-from .._base.errors import NoMinimiserError
-from .._base.linalg import dot
-from .problem import Problem, Solution, Stop
+from .._base.blas import dot
+from .newton_system import newton_direction
+from .problem import Problem, Solution, Stop, Tick
 
-DIRECT_UNKNOWNS = 4000
-"""Larger Newton systems are solved by conjugate gradients."""
+METHOD = "semismooth Newton"
 
-MOST_INFLATION = 1e8
-"""Newton's system has about the square of θ_aa · W_aa as its condition number."""
+STEPS_PER_CENTRE = 30
+"""A proximal step that takes more Newton steps than this is tried again with a shorter σ."""
+
+LONGEST = 30
+"""σ is at most this times θ_aa θ_bb. Each proximal step then gains over a digit, and longer ones are harder."""
+
+NEAR = 1e-3
+"""Below this certificate, each proximal step should at least halve it."""
+
+IDLE_ROUNDS = 5
+"""After this many steps that do not, rounding is taken to forbid it."""
+
+UNSOLVABLE, UNREPRESENTABLE = 1e8, 1e13
+"""Limits on θ_aa · W_aa, the variance inflation. Newton's system has about its square as condition number,
+and beyond the second limit S itself does not determine the estimate."""
+
+WARM_REACH = 10
+"""From a warm start, the first σ is this many times that of a cold one."""
 
 
 def semismooth_newton(
-    problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Callable[[], object]
-) -> Solution:
-    try:
-        z, w, certificate, iters, *_ = newton(problem, warm, target, maxiter, tick)
-    except NoMinimiserError:
-        z = np.zeros_like(problem.covariance) + problem.layout.on_diagonal
-        return Solution.of("semismooth Newton", z, z, np.full(1, np.inf), 1, Stop.NO_MINIMISER)
-    return Solution.of(
-        "semismooth Newton", z, w, certificate, iters, Stop.MAXITER if iters >= maxiter else Stop.ROUNDING
-    )
-
-
-def newton(
-    problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Callable[[], object]
+    problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Tick
 ) -> Solution:
     """Solve one block."""
     layout = problem.layout
     centre, w = problem.start(warm)
-    first = centre
-    diagonal, x = layout.diagonal(centre), problem.weights * (w - problem.covariance)
-    best = Solution(centre, w, np.full(1, np.inf), 0)
-    boldness, iters, idle_rounds = 1.0, 0, 0
-    # Once it is near, each round gains digits unless rounding forbids it.
-    while best.certificate[0] > target and iters < maxiter and idle_rounds <= 5:
-        # Long steps end sooner but are harder to solve. The first is between the two curvatures' extremes.
+    if warm is None:  # The classes start alike, as their own variances mislead where the penalty fuses them.
+        centre[:], w[:] = centre.min(0), w.max(0)
+    diagonal, subgradient = layout.diagonal(centre), problem.weights * (w - problem.covariance)
+    best, stop = (centre, w, np.full(1, np.inf)), Stop.MAXITER
+    reach, iters, idle_rounds, is_first = 1.0 if warm is None else WARM_REACH, 0, 0, warm is not None
+    while best[2][0] > target and iters < maxiter and stop is Stop.MAXITER:
+        # The shortest σ lies between the extremes of the two curvatures. `reach` multiplies it.
         own, inflation = diagonal / np.sqrt(problem.weights)[..., None], diagonal * layout.diagonal(w)
-        gentle, longest = (own / np.sqrt(inflation)).min(0), 30 * own.max(0)
-        boldness = min(boldness, (longest / gentle).max())
-        step = _ProximalStep(problem, centre, layout.outer(np.minimum(boldness * gentle, longest)), x)
-        steps = step.solve(min(30, maxiter - iters), tick)
-        iters += steps
-        certificate, is_near = problem.certificate(step.z, step.feasible), best.certificate[0] < 1e-3
-        idle_rounds = idle_rounds + 1 if is_near and certificate[0] > best.certificate[0] / 2 else 0
-        if certificate[0] <= best.certificate[0]:
-            best = Solution(step.z, step.feasible, certificate, iters)
-        if step.is_solved():
-            centre, x, w, diagonal = step.z, step.x, step.w, layout.diagonal(step.theta)
-            boldness *= _growth(steps)
-            if inflation.max() > 1e13 or problem.falls_along(centre):
-                raise NoMinimiserError
-        elif centre is first and warm is not None and boldness < 0.03:  # The start itself is at fault.
-            cold = newton(problem, None, target, maxiter - iters, tick)
-            return cold._replace(iters=iters + cold.iters)
-        elif inflation.max() > MOST_INFLATION and best.certificate[0] == np.inf:
-            raise NoMinimiserError
+        shortest, longest = (own / np.sqrt(inflation)).min(0), LONGEST * own.max(0)
+        reach = min(reach, (longest / shortest).max())
+        step = _ProximalStep(problem, centre, layout.outer(np.minimum(reach * shortest, longest)))
+        if not step.move_to(subgradient):
+            stop = Stop.ROUNDING
+            break
+        iters += (steps := step.solve(min(STEPS_PER_CENTRE, maxiter - iters), tick))
+        certificate, is_near = problem.certificate(step.z, step.feasible, step.length), best[2][0] < NEAR
+        idle_rounds = idle_rounds + 1 if is_near and certificate[0] > best[2][0] / 2 else 0
+        if certificate[0] <= best[2][0]:
+            best = step.z, step.feasible, certificate
+        if is_solved := step.is_solved():
+            centre, subgradient, w, diagonal = step.z, step.subgradient, step.w, layout.diagonal(step.theta)
+            reach *= 4 if steps < 4 else 2 if steps < 10 else 1.3  # The easier, the longer the next.
+        elif is_first and iters < maxiter:  # The warm start itself is at fault.
+            cold = semismooth_newton(problem, None, target, maxiter - iters, tick)
+            return cold.after(Solution.of(METHOD, *best, iters))
         else:
-            boldness *= 0.03 if is_near else 0.3
-    return best._replace(iters=iters)
-
-
-def _growth(steps: int) -> float:
-    """The easier one proximal step was, the longer the next may be."""
-    return 4 if steps < 4 else 2 if steps < 10 else 1.3
+            reach *= 0.03 if is_near else 0.3
+        is_first = False
+        limit = UNREPRESENTABLE if is_solved or best[2][0] < np.inf else UNSOLVABLE
+        if best[2][0] > target and (inflation.max() > limit or is_solved and problem.falls_along(centre)):
+            growth = centre * layout.outer(np.sqrt(layout.diagonal(w)))
+            return Solution.of(METHOD, growth, w, np.full(1, np.inf), iters, Stop.NO_MINIMISER)
+        if idle_rounds > IDLE_ROUNDS:
+            stop = Stop.ROUNDING
+    return Solution.of(METHOD, *best, iters, stop).judged(target)
 
 
 class _ProximalStep:
-    """Minimising the objective plus ‖Z - centre‖² / (2·length), through its smooth dual.
+    """Minimising the objective plus ‖Z - centre‖² / (2 · length), through its smooth dual.
 
     The variable is Λ = weights · (W - S), since a long step would magnify the rounding in W itself.
     """
 
-    def __init__(self, problem: Problem, centre: Array, length: Array, x: Array) -> None:
+    def __init__(self, problem: Problem, centre: Array, length: Array) -> None:
         self.problem, self.centre, self.length = problem, centre, length
         self.share = np.where(problem.layout.on_diagonal, 0.5, 1)
-        if not self._move_to(x):
-            raise NoMinimiserError
 
-    def _move_to(self, x: Array) -> bool:
-        w = self.problem.covariance + x / self.problem.weights
+    def move_to(self, subgradient: Array) -> bool:
+        """Go to this Λ, unless its W is not positive definite."""
+        w = self.problem.covariance + subgradient / self.problem.weights
         inverse = self.problem.layout.inverse(w)
         if inverse is not None:
-            self.x, self.w, self.theta = x, w, inverse[0]
-            self.a = self.centre + self.length * x
+            self.subgradient, self.w, self.theta = subgradient, w, inverse[0]
+            self.a = self.centre + self.length * subgradient
             self.z, self.feasible = self.problem.split(self.a, self.length)
             self.gradient = self.share * (self.theta - self.z)
         return inverse is not None
 
-    def solve(self, most: int, tick: Callable[[], object]) -> int:
+    def solve(self, most: int, tick: Tick) -> int:
         """Take at least one Newton step, and return how many it took."""
         for steps in range(1, most + 1):
             tick()
@@ -108,90 +114,21 @@ class _ProximalStep:
         return most
 
     def is_solved(self) -> bool:
-        """Whether what is left to do is small beside the step itself."""
+        """Whether what is left to do is under a tenth of the step itself, as Rockafellar's rule asks."""
         left, moved = self.theta - self.z, self.z - self.centre
-        return dot(left, left / self.length) <= 0.01 * dot(moved, moved / self.length)
+        return dot(left, left / self.length) <= 0.1**2 * dot(moved, moved / self.length)
 
     def _improve(self) -> bool:
-        """One Newton step, shortened to near the top of the concave objective."""
-        try:
-            start, change = self.x, self._direction()
-        except np.linalg.LinAlgError:
+        """One Newton step, shortened by bisection until the slope has at least halved."""
+        change = newton_direction(self.problem, self.w, self.theta - self.z, self.a, self.z, self.length)
+        if change is None or not (slope := dot(self.gradient, change)) > 0:
             return False
-        slope, low, high, fraction = dot(self.gradient, change), 0.0, 1.0, 1.0
-        for _ in range(30 if slope > 0 else 0):
-            left = dot(self.gradient, change) / slope if self._move_to(start + fraction * change) else -np.inf
+        start, low, high, fraction = self.subgradient, 0.0, 1.0, 1.0
+        while high - low > 1e-9:
+            left = dot(self.gradient, change) / slope if self.move_to(start + fraction * change) else -np.inf
             # Stopping short of a kink would leave the next step to run into it again.
             if abs(left) <= 0.5 or left > 0 and fraction == 1:
                 return True
             low, high = (fraction, high) if left > 0 else (low, fraction)
             fraction = (low + high) / 2
-        return self._move_to(start + low * change) and low > 0
-
-    def _movable(self) -> tuple[Array, Array]:
-        """Where Z can move: r entries and (K, r) vectors u, with length · (the prox's Jacobian) = Σ u uᵀ."""
-        problem, at = self.problem, np.flatnonzero(self.z.any(0))
-        z, length = self.z[:, at], self.length[at]
-        # Any shorter step along the same subgradient has the same prox. Where both parts are of one
-        # size, differences are accurate, and give the penalty's curvature.
-        pull = (self.a[:, at] - z) / length
-        size = np.abs(z).max(0)
-        short = size / np.maximum(np.abs(pull).max(0), size / length)
-        a, nudge = z + short * pull, 1e-8 * size
-        lambdas = short * problem.lam1[at], short * problem.lam2[..., at]
-        nudged = np.array([problem.penalty.prox(a + e[:, None] * nudge, *lambdas) for e in np.eye(len(a))])
-        jacobians = ((nudged - problem.penalty.prox(a, *lambdas)) / nudge).T
-        values, vectors = np.linalg.eigh((jacobians + jacobians.swapaxes(1, 2)) / 2)
-        entry, which = np.nonzero(values > 1e-6)
-        curvature = np.maximum(1 / values[entry, which] - 1 - 1e-6, 0) / short[entry]
-        return at[entry], vectors[entry, :, which].T / np.sqrt(1 / length[entry] + curvature)
-
-    def _direction(self) -> Array:
-        """The Λ with Θ Λ Θ / w + length · J Λ = Θ - Z, through one unknown per free value of Z."""
-        layout, (at, u) = self.problem.layout, self._movable()
-        scaled = self.w * np.sqrt(self.problem.weights)
-        dense, share = layout.unpack(scaled), self.share[at]
-
-        def sandwich(packed: Array) -> Array:
-            return layout.sandwich(dense, packed)
-
-        def spread(y: Array) -> Array:
-            return np.array([np.bincount(at, own * y / share, self.a.shape[1]) for own in u])
-
-        def gather(packed: Array) -> Array:
-            return (u * packed[:, at]).sum(0)
-
-        rows, columns, right = layout.rows[at], layout.columns[at], gather(sandwich(self.theta - self.z))
-        if len(at) <= DIRECT_UNKNOWNS:
-            y = _solve_dense(_system(dense[:, 0], u, rows, columns), 1 / share, right)
-        else:
-            own = 1 / share + (u * u * layout.outer(layout.diagonal(scaled))[:, at]).sum(0)
-            system = scipy.sparse.linalg.LinearOperator(
-                (len(at),) * 2, lambda y: y / share + gather(sandwich(spread(y))), dtype=float
-            )
-            jacobi = scipy.sparse.diags(1 / own)
-            y = scipy.sparse.linalg.cg(system, right, rtol=1e-6, maxiter=500, M=jacobi)[0]
-        change = sandwich(self.theta - self.z - spread(y))
-        # Along u that difference nearly cancels, but y gives it directly.
-        return change + spread((y / share - gather(change)) * share / (u * u).sum(0))
-
-
-def _system(matrices: Array, u: Array, rows: Array, columns: Array) -> Array:
-    """Σ_k u_k u_kᵀ ∘ (W_k ⊗ W_k) on the given entries."""
-    system = np.zeros((len(rows),) * 2)
-    for w, own in zip(matrices, u):
-        first, second = w.take(rows, 1) * own, w.take(columns, 1)
-        for start in range(0, len(rows), 64):
-            part = slice(start, start + 64)
-            a, b = rows[part], columns[part]
-            system[part] += (first[a] * second[b] + first[b] * second[a]) * own[part, None]
-    return system
-
-
-def _solve_dense(system: Array, added: Array, right: Array) -> Array:
-    diagonal = np.einsum("ii->i", system)
-    diagonal += added + 4e-16 * diagonal
-    if not len(right):
-        return right
-    factor = scipy.linalg.cho_factor(system.T, overwrite_a=True, check_finite=False)
-    return scipy.linalg.cho_solve(factor, right, check_finite=False)
+        return self.move_to(start + low * change) and low > 0

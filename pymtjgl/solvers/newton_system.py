@@ -1,0 +1,110 @@
+"""The linear system of a semismooth Newton step.
+
+With J the Jacobian of the prox at the step length σ, the change X in Λ solves
+
+    Θ X Θ / w + σ J X = Θ - Z
+
+J is zero wherever Z is, and σ J = U Uᵀ has one column for each value that Z is free to move. By the
+Woodbury identity the system needs only that many unknowns y:
+
+    (I + Uᵀ (w W ⊗ W) U) y = Uᵀ (w W (Θ - Z) W),     X = w W (Θ - Z - U y) W
+"""
+
+import numpy as np
+import scipy
+
+from .._base.arrays import Array
+from .._base.blas import cholesky, routine
+from .problem import Problem
+
+DIRECT_UNKNOWNS = 4000
+"""Larger systems are solved by conjugate gradients. At this size the matrix takes 128 MB."""
+
+MOST_GRADIENTS = 500
+"""The iterations of conjugate gradients in one step. Any number gives a direction of ascent."""
+
+NUDGE = 1e-8
+"""The relative size of the differences that give J: the square root of the precision."""
+
+UNRESOLVED = 1e-6
+"""An eigenvalue of J this near to 0 or to 1 differs from it only by the error of those differences."""
+
+ROWS_AT_ONCE = 64
+"""The matrix is built in strips that stay in the cache."""
+
+
+def step_cost(classes: int, unknowns: Array) -> Array:
+    """Roughly, in microseconds: Python's overhead, building the matrix, and factorising it."""
+    return 800 + unknowns**2 * (0.004 * classes + 1e-5 * unknowns)
+
+
+def newton_direction(
+    problem: Problem, w: Array, misfit: Array, a: Array, z: Array, length: Array
+) -> Array | None:
+    """X, where `misfit` is Θ - Z and Z is the prox of `a`. None if rounding makes the system singular."""
+    layout, (at, u) = problem.layout, _free_directions(problem, a, z, length)
+    scaled = w * np.sqrt(problem.weights)
+    dense, share = layout.unpack(scaled), np.where(layout.on_diagonal[at], 0.5, 1)
+    if not len(at):
+        return layout.sandwich(dense, misfit)
+
+    def spread(y: Array) -> Array:
+        return np.array([np.bincount(at, own * y / share, z.shape[1]) for own in u])
+
+    def gather(packed: Array) -> Array:
+        return (u * packed[:, at]).sum(0)
+
+    right = gather(layout.sandwich(dense, misfit))
+    if len(at) <= DIRECT_UNKNOWNS:
+        lower = _lower_triangle(dense[:, 0], u, layout.rows[at], layout.columns[at])
+        diagonal = np.einsum("ii->i", lower)
+        diagonal += 1 / share + 2 * np.finfo(float).eps * diagonal
+        if cholesky(lower) == -np.inf:
+            return None
+        y = routine("potrs", lower.dtype)(lower, right, lower=1)[0]
+    else:
+        own = 1 / share + (u * u * layout.outer(layout.diagonal(scaled))[:, at]).sum(0)
+        system = scipy.sparse.linalg.LinearOperator(
+            (len(at),) * 2, lambda y: y / share + gather(layout.sandwich(dense, spread(y))), dtype=float
+        )
+        jacobi = scipy.sparse.diags(1 / own)
+        y = scipy.sparse.linalg.cg(system, right, rtol=UNRESOLVED, maxiter=MOST_GRADIENTS, M=jacobi)[0]
+    change = layout.sandwich(dense, misfit - spread(y))
+    # Along U that difference nearly cancels, but y gives it directly.
+    return change + spread((y / share - gather(change)) * share / (u * u).sum(0))
+
+
+def _free_directions(problem: Problem, a: Array, z: Array, length: Array) -> tuple[Array, Array]:
+    """U, as the entry of each column and its (K, columns) values. It needs nothing but the prox."""
+    at = np.flatnonzero(z.any(0))
+    z, length = z[:, at], length[at]
+    # Any shorter step along the same subgradient has the same prox. Where both parts are of one
+    # size, differences are accurate, and give the penalty's curvature.
+    subgradient = (a[:, at] - z) / length
+    size = np.abs(z).max(0)
+    short = size / np.maximum(np.abs(subgradient).max(0), size / length)
+    a, nudge = z + short * subgradient, NUDGE * size
+    lambdas = short * problem.lam1[at], short * problem.lam2[..., at]
+    nudged = np.array([problem.penalty.prox(a + e[:, None] * nudge, *lambdas) for e in np.eye(len(a))])
+    jacobians = ((nudged - problem.penalty.prox(a, *lambdas)) / nudge).T
+    values, vectors = np.linalg.eigh((jacobians + jacobians.swapaxes(1, 2)) / 2)
+    entry, which = np.nonzero(values > UNRESOLVED)
+    curvature = np.maximum(1 / values[entry, which] - 1 - UNRESOLVED, 0) / short[entry]
+    return at[entry], vectors[entry, :, which].T / np.sqrt(1 / length[entry] + curvature)
+
+
+def _lower_triangle(matrices: Array, u: Array, rows: Array, columns: Array) -> Array:
+    """Σ_k u_k u_kᵀ ∘ (W_k ⊗ W_k) on the given entries, in Fortran order."""
+    system = np.zeros((len(rows),) * 2)
+    for w, own in zip(matrices, u):
+        first, second = w.take(rows, 1) * own, w.take(columns, 1)
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            strip = slice(start, start + ROWS_AT_ONCE)
+            a, b = rows[strip], columns[strip]
+            terms, crossed = first[a, start:], first[b, start:]
+            terms *= second[b, start:]
+            crossed *= second[a, start:]
+            terms += crossed
+            terms *= own[strip, None]
+            system[strip, start:] += terms
+    return system.T

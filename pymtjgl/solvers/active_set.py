@@ -9,7 +9,7 @@ pairs, and has w |S - Θ⁻¹| ≤ λ1 in every class at the others. Each round 
 
 Every pair costs at least 2 √(λ1 λ2), so a good solution has few. A pair that enters explains much of its
 neighbours' covariance, and most of them then never need to. That is why so few enter at a time.
-A search that ends quickly is repeated, with every pair free to leave once more, and the best end is kept.
+A search that ends quickly is repeated with a more optimistic test for removal, and the best end is kept.
 """
 
 import numpy as np
@@ -31,7 +31,7 @@ NEGLIGIBLE_BREACH = 1e-11
 """A pair that lies on its bound, as at the largest λ1 of a grid, stays out whichever way it is rounded."""
 
 CLOSE_BOUNDS = 4
-"""Where the bounds on a pair's curvature are within this factor, its removal is tried on the lower one."""
+"""Where the bounds on a pair's curvature are within this factor, a repeated search goes by the lower one."""
 
 MOST_INFLATION = 1e3
 """The largest θ_aa · (Θ⁻¹)_aa at which steps on Θ are of use. The Hessian's condition is about its square."""
@@ -51,9 +51,9 @@ def active_set(problem: Problem, warm: Array | None, target: float, maxiter: int
     """A stationary point, reached from `warm` or else from the empty graph."""
     search = _Search(problem, problem.start(warm)[0], maxiter, tick)
     best, lowest = None, np.inf
-    for _ in range(SEARCHES):
+    for repeat in range(SEARCHES):
         search.removed[:] = False
-        point = search.run(SEARCH_RESIDUAL)
+        point = search.run(SEARCH_RESIDUAL, optimistic=repeat > 0)
         if not point or point.objective == lowest:
             break
         if point.objective < lowest:
@@ -91,7 +91,7 @@ class _Search:
         self.theta, self.descent = theta, OrthantLBFGS(self.problem, theta, self.scales, self._count)
         self.point = self.descent.evaluate(theta.take(self.descent.entries, 1))
 
-    def run(self, final: float) -> Point | None:
+    def run(self, final: float, optimistic: bool = False) -> Point | None:
         """Rounds until no pair changes and the residual is at most `final`. None if that is out of reach."""
         problem, layout, goal = self.problem, self.problem.layout, np.inf
         while (point := self.point) and (left := self.maxiter - self.iters) > 0:
@@ -109,7 +109,7 @@ class _Search:
             breaching, breaches = _breaches(problem, self.theta, pull, self.scales)
             is_near = residual <= max(goal, breaches.max(initial=final))
             entering = _matching(problem, breaching, breaches) if is_near else breaching[:0]
-            leaving = _needless(self.descent, point, pull, self.removed)
+            leaving = _needless(self.descent, point, pull, self.removed, optimistic)
             goal = breaches.max(initial=final)
             if entering.size or leaving.size:
                 self.removed[leaving] = True
@@ -136,7 +136,7 @@ def _matching(problem: Problem, pairs: Array, breaches: Array) -> Array:
     return pairs[breaches >= (1 - TIE) * np.maximum(largest[a], largest[b])]
 
 
-def _needless(descent: OrthantLBFGS, point: Point, pull: Array, removed: Array) -> Array:
+def _needless(descent: OrthantLBFGS, point: Point, pull: Array, removed: Array, optimistic: bool) -> Array:
     """The pairs whose pull, were they set to zero, would keep its bound or point the other way."""
     problem, layout = descent.problem, descent.problem.layout
     at, z = descent.entries[layout.size :], point.z[:, layout.size :]
@@ -144,7 +144,7 @@ def _needless(descent: OrthantLBFGS, point: Point, pull: Array, removed: Array) 
     # The likelihood's curvature along a pair is greatest if nothing else moves, and least if all else does.
     greatest, spread = (x[:, a] * x[:, b] + x[:, at] ** 2 for x in (point.inverse, descent.theta))
     least = 1 / spread
-    curvature = np.where(greatest < CLOSE_BOUNDS * least, least, greatest)
+    curvature = np.where(optimistic & (greatest < CLOSE_BOUNDS * least), least, greatest)
     without = pull[:, at] + problem.weights * curvature * z
     needless = ((np.abs(without) <= problem.lam1[at]) | (without * z < 0)).all(0)
     return at[needless & np.isfinite(point.norms[layout.size :]) & ~removed[at]]

@@ -1,6 +1,7 @@
 """The pairs whose covariance exceeds λ1 in some class, found tile by tile. No other pair can be linked."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -60,7 +61,8 @@ def masked_tiles(stack: Stack) -> Iterator[tuple[Any, Any, Array]]:
         order = np.argsort(blocks, kind="stable")
         order = order[np.bincount(blocks)[blocks[order]] > 1]
     everywhere = list(tiles(len(order), SMALL_TILE if settings.screening == "memory.efficient" else TILE))
-    with progress(f"Screening {stack.p:,} features", len(everywhere)) as tick:
+    bar = progress(f"Screening {stack.p:,} features", len(everywhere))
+    with bar if len(everywhere) > 1 else nullcontext(lambda: None) as tick:
         for rows, columns in everywhere:
             a, b = order[rows], order[columns]
             mask = a[:, None] < b if rows == columns else np.ones((1, 1), bool)

@@ -18,7 +18,6 @@ def fit(
     warm: Network | None = None,
     *,
     labels: Array | None = None,
-    progress: bool = False,
 ) -> Fit:
     """Estimate the precision matrices; block diagonal over `labels`, if given. It never warns."""
     [outcome] = fit_stack(Stack([(classes, settings)]), [warm], None if labels is None else Screening(labels))

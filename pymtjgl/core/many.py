@@ -18,7 +18,7 @@ from .assembly import assembled
 from .batches import batches
 from .diagonal import unbounded_diagonals
 from .limits import check_memory, planned
-from .pieces import Piece, finished, unpenalised_singles
+from .pieces import Piece, are_unpenalised, finished, unpenalised_singles
 from .screening import Screening, screened
 from .stack import Job, Stack, stackable
 from .working_set import solve_sparse
@@ -60,14 +60,10 @@ def _pieces(stack: Stack, screening: Screening, warm: Network | None) -> Iterato
     check_memory(stack, cost.memory.max(), sizes.max())
     waiting = np.ones(len(sizes), bool)
     waiting[list(sparse)] = False
-    if settings.solver == "auto" and not settings.penalize_diagonal and sizes.min() == 1:
-        alone = np.flatnonzero(sizes[labels] == 1)
-        if settings.penalty.fuses:
-            # Standardised classes have equal variances, so fusing their precisions changes nothing.
-            alone = alone[np.ptp(stack.variances[:, alone], axis=0) == 0]
-        waiting[labels[alone]] = False
-        if len(alone):
-            yield unpenalised_singles(stack, alone)
+    alone = np.flatnonzero(sizes[labels] == 1)
+    if len(alone) and len(easy := alone[are_unpenalised(stack, alone)]):
+        waiting[labels[easy]] = False
+        yield unpenalised_singles(stack, easy)
     with progress(f"Fitting blocks of up to {sizes.max():,} features") as tick:
         while sparse:
             yield finished(stack, *solve_sparse(stack, sparse.popitem()[1], warm, tick))

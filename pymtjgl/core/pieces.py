@@ -31,6 +31,15 @@ class Piece(NamedTuple):
     """For each block that has no minimiser, the features that are most to blame."""
 
 
+def are_unpenalised(stack: Stack, features: Array) -> Array:
+    """Which of these features, none of which has an edge, need no solver."""
+    settings = stack.settings
+    if settings.solver == "admm" or settings.penalize_diagonal:
+        return np.zeros(len(features), bool)
+    # Where the classes' variances are equal, as after standardising, fusing changes nothing.
+    return (np.ptp(stack.variances[:, features], axis=0) == 0) | (not settings.penalty.fuses)
+
+
 def unpenalised_singles(stack: Stack, features: Array) -> Piece:
     """Features with no edge and no penalty, whose precision is the inverse of their variance."""
     variances = stack.variances[:, features]

@@ -33,6 +33,12 @@ QUASI_NEWTON_TRIALS = 3
 MOST_TRIALS = 25
 """After the trials of ever shorter quasi-Newton moves come those of gradient steps, which must succeed."""
 
+LAST_STEP = 0.2
+"""The certified step's share of the shortest step so far, since that understates the stiffest direction."""
+
+REFRESH = 8
+"""Iterations between two fits of the metric, and between two estimates of the certificate."""
+
 MOST_ATTEMPTS = 8
 """Each time that the exact certificate misses the target, the descent goes on to half its last goal."""
 
@@ -74,6 +80,8 @@ def sparse_lbfgs(
 
 
 class _Descent:
+    """The state of the iteration, which can be continued to ever smaller certificates."""
+
     def __init__(self, problem: Problem, warm: Array | None, tick: Tick) -> None:
         assert isinstance(problem.layout, Pattern)
         self.problem, self.layout, self.tick, self.iters = problem, problem.layout, tick, 0
@@ -98,11 +106,9 @@ class _Descent:
         self._fit_metric()
 
     def _evaluate(self, z: Array) -> Point | None:
-        found = self.layout.selected_inverses(z, self.dtype)
-        return found and self._point(z, *found)
-
-    def _point(self, z: Array, inverses: Array, factors: list[Inverse]) -> Point:
-        problem = self.problem
+        if not (found := self.layout.selected_inverses(z, self.dtype)):
+            return None
+        problem, (inverses, factors) = self.problem, found
         weights = problem.weights[:, 0]
         costs = np.einsum("k,km,km->m", weights, problem.covariance, z)
         costs += problem.penalty.value(z, problem.lam1, problem.lam2)
@@ -160,7 +166,7 @@ class _Descent:
             z = self._prox(forward, step)
             slope = (point.z - z) / step
             size = dot(slope, slope) ** 0.5
-            if size * per_slope <= goal or self.iters % 16 == 0:
+            if size * per_slope <= goal or self.iters % REFRESH == 0:
                 certificate = float(self._certificate(point.z, slope)[0])
                 if certificate <= goal:
                     break
@@ -169,9 +175,9 @@ class _Descent:
                 self._remember(point.z - old_z, slope - old_slope)
             old_z, old_slope = point.z, slope
             move = np.where(z != 0, self._direction(slope * (z != 0)), -point.z)
-            if not self._search(point.z + forward - z, move, step):
+            if not self._search(point.z + forward - z, move, step, maxiter):
                 return False
-            if self.iters < 8 or self.iters % 8 == 0:
+            if self.iters < REFRESH or self.iters % REFRESH == 0:
                 if self._inflation() > MOST_INFLATION:
                     return False
                 self._fit_metric()
@@ -197,11 +203,12 @@ class _Descent:
             add_scaled(q, alpha - dot(y, q) / curvature, s)
         return q
 
-    def _search(self, anchor: Array, move: Array, step: Array) -> bool:
+    def _search(self, anchor: Array, move: Array, step: Array, maxiter: int) -> bool:
         """Go on to the first trial point that is good enough. `anchor` is Θ + h Λ."""
         old = self.point
+        # Near the optimum, a true fall in the objective is smaller than its rounding.
         noise = 4 * float(np.finfo(self.dtype).eps) * (self.layout.size * len(move) + abs(old.objective))
-        for trial in range(MOST_TRIALS):
+        for trial in range(min(MOST_TRIALS, maxiter - self.iters)):
             self.iters += 1
             self.tick()
             if trial < QUASI_NEWTON_TRIALS:
@@ -218,7 +225,7 @@ class _Descent:
     def certified(self) -> tuple[Solution, list[Inverse]]:
         """One short gradient step, which gives an exact subgradient, and its certificate in float64."""
         problem, point = self.problem, self.point
-        step = self.shortest * (0.2 / self.stiffest)
+        step = self.shortest * (LAST_STEP / self.stiffest)
         z, w = problem.split(point.z - step * point.gradient, step)
         if not (found := self.layout.selected_inverses(z, np.float64)):
             return Solution.of(METHOD, point.z, w, np.full(1, np.inf), self.iters), []

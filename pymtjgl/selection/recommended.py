@@ -11,11 +11,13 @@ import numpy as np
 
 from ..inputs.classes import Classes
 from ..penalties.base import Penalty
+from .estimator import Row
 from .evidence import Evidence
 from .grid import can_empty, emptying, pull_of_lambda2
 from .heterogeneity import classes_differ
 from .joint import Joint
 from .path import Path
+from .refit_score import MANY_PAIRS, NAME
 from .search import Search
 
 STEP = 0.88
@@ -35,8 +37,8 @@ OTHER_RATIOS = (1, 0.3, 0.1)
 LEAST_GAIN = 1
 """A looser tie has to improve the score by this much for a still looser one to be tried."""
 
-CLOSE = 0.05
-"""The best point's neighbours are brought to within this share of its edges."""
+CLOSE, CLOSE_SCORE = 0.05, 0.02
+"""The best point's neighbours are brought to within these shares of its edges, or of its score."""
 
 
 def model_options(classes: Classes, penalty: Penalty, solver: str | None) -> dict[str, Any]:
@@ -83,14 +85,21 @@ def search_recommended(
         )
 
 
+def _is_far(row: Row, best: Row, classes: Classes) -> bool:
+    """Whether a better point may lie between two. In a large network, a flat score says that none does."""
+    if best["pairs"] > MANY_PAIRS and row["converged"] and row[NAME] < (1 - CLOSE_SCORE) * best[NAME]:
+        return False
+    return abs(row["edges"] - best["edges"]) > CLOSE * best["edges"] + 2 * len(classes.names)
+
+
 def refine(search: Search) -> None:
     """Halve the steps on both sides of the best point, until its neighbours have nearly its edges."""
     name, *others = search.parameters
     for _ in range(3):
         best = search.best()
         rows = search.path_of(best)
-        at, near = rows.index(best), CLOSE * best["edges"] + 2 * len(search.job.classes.names)
-        far = [row for row in rows[max(at - 1, 0) : at + 2] if abs(row["edges"] - best["edges"]) > near]
+        at = rows.index(best)
+        far = [row for row in rows[max(at - 1, 0) : at + 2] if _is_far(row, best, search.job.classes)]
         if not far:
             return
         middles = tuple((row[name] * best[name]) ** 0.5 for row in far)

@@ -33,8 +33,8 @@ NEGLIGIBLE_BREACH = 1e-11
 CLOSE_BOUNDS = 4
 """Where the bounds on a pair's curvature are within this factor, a repeated search goes by the lower one."""
 
-MOST_INFLATION = 1e3
-"""The largest θ_aa · (Θ⁻¹)_aa at which steps on Θ are of use. The Hessian's condition is about its square."""
+MOST_INFLATION = 20
+"""The largest mean θ_aa · (Θ⁻¹)_aa at which steps on Θ pay. The Hessian's condition grows as its square."""
 
 SMALLEST_RESIDUAL = 1e-14
 """The rounding error of a correlation that comes from an inverse."""
@@ -91,16 +91,17 @@ class _Search:
         self.theta, self.descent = theta, OrthantLBFGS(self.problem, theta, self.scales, self._count)
         self.point = self.descent.evaluate(theta.take(self.descent.entries, 1))
 
+    def _inflation(self, point: Point) -> float:
+        layout, real = self.problem.layout, self.problem.relative_units.any(0)
+        return float((layout.diagonal(self.theta) * layout.diagonal(point.inverse))[:, real].mean())
+
     def run(self, final: float, optimistic: bool = False) -> Point | None:
         """Rounds until no pair changes and the residual is at most `final`. None if that is out of reach."""
-        problem, layout, goal = self.problem, self.problem.layout, np.inf
+        problem, goal = self.problem, np.inf
         while (point := self.point) and (left := self.maxiter - self.iters) > 0:
             if self.descent.residual(point) > final:
                 point = self.point = self.descent.descend(point, goal, min(STEPS_PER_ROUND, left))
-            if (
-                not point
-                or (layout.diagonal(self.theta) * layout.diagonal(point.inverse)).max() > MOST_INFLATION
-            ):
+            if not point or self._inflation(point) > MOST_INFLATION:
                 break
             residual, pull = (
                 self.descent.residual(point),

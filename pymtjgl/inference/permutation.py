@@ -24,6 +24,9 @@ from .tally import Tally, combined, excess, holm, joined, p_value, p_values, tal
 FEW_SHUFFLES = 100
 """With fewer different shuffles than this, hardly any result can be significant."""
 
+MOST_TASKS = 50
+"""Each task returns counts for every pair, so many more tasks would fill memory."""
+
 
 class _Job(NamedTuple):
     shuffler: Shuffler
@@ -96,7 +99,7 @@ def permutation_test(
     if observed is None:
         raise NoMinimiserError("the classes' normal scores have no fit at these lambdas: raise lambda1")
     job = _Job(rows, statistic, comparisons, observed)
-    tasks = chunks(rng.integers(2**62, size=count).tolist(), classes)
+    tasks = chunks(rng.integers(2**62, size=count).tolist(), classes, least=count // MOST_TASKS)
     parts = parallel_map(_shuffle, job, tasks, n_jobs=n_jobs, checkpoint=checkpoint, description="Shuffling")
     failed = sum(part.failed for part in parts)
     notes = rows.notes + failure_notes(failed, count, "were counted as being as extreme as the data")

@@ -27,10 +27,11 @@ ENTRIES_PER_CHUNK = 2**21
 """Bounds a chunk's data and matrices, so that large draws are spread over the workers one by one."""
 
 
-def chunks(items: Sequence, classes: Classes) -> list:
+def chunks(items: Sequence, classes: Classes, least: int = 1) -> list:
     """Draws in groups, whose make-up does not depend on the number of workers."""
     K, p = classes.variances.shape
     size = int(np.clip(ENTRIES_PER_CHUNK // (p * (K * p + classes.sizes.sum())), 1, MOST_PER_CHUNK))
+    size = max(size, least)
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
@@ -70,8 +71,11 @@ class Refits:
 
     def estimates(self, draws: Sequence[Draw], comparisons: list[list[int]]) -> list[Estimates | None]:
         """The estimates of each draw. A fit that stops early is still a fair statistic, and so is used."""
-        fits = refits([self.shuffler.classes(draw) for draw in draws], self.settings, self.pooled)
-        return [None if one is None else _estimates(one, comparisons) for one in fits]
+        return [
+            None if one is None else _estimates(one, comparisons)
+            for chunk in chunks(draws, self.shuffler.template)
+            for one in refits([self.shuffler.classes(draw) for draw in chunk], self.settings, self.pooled)
+        ]
 
 
 def _estimates(network: Network, comparisons: list[list[int]]) -> Estimates:

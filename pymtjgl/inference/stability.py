@@ -59,5 +59,5 @@ def edge_stability(
     order = np.argsort(-shares[:-1].max(0), kind="stable")
     shares[:-1][~seen.pair_measured] = np.nan
     columns = dict(zip([*(f"frequency_{name}" for name in classes.names), "altered"], shares[:, order]))
-    table = seen.pair_table(order, columns | {"in_fit": seen.values.any(0)[order]})
+    table = seen.pair_table(order, columns | {"in_fit": seen.values[:, order].any(0)})
     return EdgeStability(table, whole, len(networks), sum(constant), notes)

@@ -22,6 +22,21 @@ def test_a_chain_by_hand():
     assert table["closeness"].tolist() == pytest.approx([1 / 8, 1 / 6, 1 / 10])
 
 
+def test_the_measures_are_those_of_qgraph():
+    """The values come from `centrality(w, R2 = TRUE)` and `centrality_auto(w)` in qgraph 1.9.8."""
+    lower = np.zeros((5, 5))
+    lower[np.tril_indices(5, -1)] = [0.3, -0.1, 0.25, 0, 0.2, -0.35, 0.05, 0, 0, 0.4]
+    expected = {
+        "strength": [0.45, 0.75, 0.7, 0.95, 0.45],
+        "expected_influence": [0.25, 0.75, -0.2, 0.25, 0.45],
+        "closeness": [0.03351955307, 0.05042016807, 0.05115712546, 0.05350318471, 0.03818181818],
+        "betweenness": [0, 3, 0, 3, 0],
+        "predictability": [0.10416666667, 0.16194930945, 0.17836297943, 0.30453960669, 0.19252961863],
+    }
+    table = centrality(as_network([np.eye(5) - lower - lower.T]))
+    assert table[list(expected)].T.to_numpy() == pytest.approx(np.array(list(expected.values())), abs=1e-10)
+
+
 @pytest.mark.parametrize("tied", [False, True])
 def test_paths_agree_with_networkx_in_a_graph_of_several_parts(tied, monkeypatch):
     monkeypatch.setattr(module, "PATH_ENTRIES", 500)

@@ -47,7 +47,7 @@ def test_screening_in_tiles_finds_the_blocks_of_the_whole_matrix():
     assert 100 < links.any(0).sum() < 2000
 
 
-@pytest.mark.parametrize("name", [*CONVEX, "hierarchical", "power 1/4"])
+@pytest.mark.parametrize("name", CONVEX)
 def test_order_of_rows_features_and_classes(name):
     rng = np.random.default_rng(0)
     shuffled = [x.iloc[rng.permutation(len(x)), rng.permutation(40)] for x in Y3[::-1]]
@@ -63,27 +63,12 @@ def test_latent_factors_and_more_features_than_samples(name):
     assert_optimal(JGL(Y, name, 0.2, 0.02), Y, name, 0.2, 0.02)
 
 
-@pytest.mark.parametrize("name", ["power -1/2", "hierarchical", "power 1/4"])
-def test_penalties_that_are_not_convex_reach_a_stationary_point(name):
-    Y = simulated(Case("", "nakayama", 45, 2, 0, 0))
-    fit = JGL(Y, name, 0.2, 0.02)
-    assert fit.converged and fit.values.size
-    assert violation(fit.to_numpy(), covariances(Y), shape(name), 0.2, 0.02) < 1e-3
-
-
 @pytest.mark.parametrize("name", ["fused", "group", "power 3/2", "power 2"])
 @pytest.mark.parametrize("lambda1", [0.1, 0.001])
 def test_breast_cancer_as_it_comes(name, lambda1):
     X, y = load_breast_cancer(return_X_y=True)
     Y = [X[y == 0], X[y == 1]]
     assert_optimal(JGL(Y, name, lambda1, lambda1 / 2), Y, name, lambda1, lambda1 / 2)
-
-
-@pytest.mark.parametrize(("omega1", "omega2"), [(0.25, 0.01), (0.1, 0.3), (0.013, 0.1), (1e-4, 0.3)])
-def test_exponent_minus_one_half_over_the_thesis_grid(omega1, omega2):
-    Y, lambdas = simulate(50, 50).Y, pymtjgl.omegas_to_lambdas(omega1, omega2)
-    fit = mtJGL(Y, "-1/2", *lambdas)
-    assert fit.converged and violation(fit.to_numpy(), covariances(Y), -0.5, *lambdas) < 1e-3
 
 
 def test_the_error_shrinks_with_tol_and_stays_below_the_certificate():

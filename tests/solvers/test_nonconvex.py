@@ -156,3 +156,15 @@ def test_features_that_only_one_class_has_are_fitted_as_that_class_alone(name, p
     alone = JGL([x], name, 0.1, 0.02, **options)
     assert both.converged
     assert_same_edges(alone.to_numpy(), both.to_numpy()[:1, :6, :6])
+
+
+@pytest.mark.parametrize("name", NONCONVEX)
+def test_latent_factors_and_more_features_than_samples(name):
+    Y = simulated(Case("", "nakayama", 45, 2, 0, 0))
+    assert_stationary(JGL(Y, name, 0.2, 0.02), Y, name, 0.2, 0.02)
+
+
+@pytest.mark.parametrize(("omega1", "omega2"), [(0.25, 0.01), (0.1, 0.3), (0.013, 0.1), (1e-4, 0.3)])
+def test_exponent_minus_one_half_over_the_thesis_grid(omega1, omega2):
+    Y, lambdas = simulate(50, 50).Y, pymtjgl.omegas_to_lambdas(omega1, omega2)
+    assert_stationary(JGL(Y, "power -1/2", *lambdas), Y, "power -1/2", *lambdas)

@@ -30,6 +30,7 @@ from .inputs.prepare import prepare
 from .inputs.prepared import Prepared
 from .io.classes import read_classes
 from .io.exports import write_edges
+from .io.fit_check import check_fit
 from .io.graphs import to_networkx, write_graphml
 from .io.r_fits import read_jgl, write_rds
 from .io.storage import load, save
@@ -52,7 +53,7 @@ from .results.fit import Fit
 from .results.network import Network
 from .results.refit import Refit
 from .results.tuning import Tuning
-from .selection.grid import omegas_to_lambdas
+from .selection.joint import omegas_to_lambdas
 from .selection.tuning import tune
 
 __all__ = [
@@ -74,6 +75,7 @@ __all__ = [
     "admm_iters_unconnected",
     "altered_overlap",
     "bootstrap",
+    "check_fit",
     "cluster_glasso",
     "common_plus_unique",
     "compare",

@@ -8,9 +8,11 @@ from typing import NoReturn
 
 from .._base.errors import InputError
 from .._base.version import __version__
+from .check import CHECK_OPTIONS, check_command
 from .demo import demo_command
 from .fit import fit_command
 from .options import FIT_OPTIONS, FLAG, STUDY, Table, flag
+from .r_install import R_INSTALL, r_install_command
 from .study import study_command
 
 
@@ -43,6 +45,9 @@ def make_parser() -> argparse.ArgumentParser:
             "--out", type=_folder, required=sub is not demo, metavar="DIR", help="the folder for results"
         )
         sub.add_argument("--overwrite", **FLAG, help="replace earlier results there")
+    check = command("check", check_command, CHECK_OPTIONS)
+    check.add_argument("files", nargs="+", metavar="FILE", help="the data that R's JGL was given")
+    command("r-install", r_install_command, {"where": R_INSTALL})
     return parser
 
 

@@ -13,10 +13,10 @@ from ..results.permutation_test import PermutationTest
 from .edges import FDR, SMALL, Edges, edges_of
 from .nodes import node_values
 from .positions import node_positions
-from .scene import draw_scene, scene_of
+from .scene import NodeStyle, draw_scene, scene_of
 from .style import axes, panels
 
-SIZE, PANEL = (8.0, 7.4), (5.4, 5.6)
+SIZE, PANEL = (8.0, 7.4), (5.6, 6.0)
 
 
 def network(
@@ -54,7 +54,7 @@ def network(
     max_edges : int or None
         Draw only this many, the strongest; the title then says so. None draws all.
     labels : int, optional
-        Name at most this many nodes, hubs first. By default, all of up to 60 nodes, and 40 of more.
+        Name at most this many nodes, hubs first. By default, all of up to 60 nodes, or as many as suit.
     seed : int
         Of the layout.
 
@@ -91,7 +91,7 @@ def differences(test: Any, ax: Any = None, *, fdr: float = FDR, features: Any = 
     edges, always = _among(edges_of(test, fdr=fdr), features)
     if features is None and options.get("positions") is None:
         always = always[:0]
-    return _overlay(edges, always, ax, nothing="No pair was found to differ", **options)
+    return _overlay(edges, always, ax, **options)
 
 
 def side_by_side(
@@ -111,10 +111,10 @@ def side_by_side(
     The options are those of `network`. Returns the array of axes.
     """
     edges, always = _among(edges_of(fit), features)
-    scene, nodes = scene_of(edges, always, positions, max_edges, seed), _nodes(edges, node_color, node_size)
-    axs = panels(ax, len(edges.network.classes), PANEL)
-    for k, one in enumerate(axs):
-        draw_scene(scene, edges.by_sign(k), one, k=k, labels=labels, **nodes)
+    scene = scene_of(edges, always, positions, max_edges, seed)
+    style, K = NodeStyle(*_node_columns(edges, node_color, node_size), labels), len(edges.network.classes)
+    axs = panels(ax, K, PANEL)
+    draw_scene(scene, {k: edges.by_sign(k) for k in range(K)}, axs, style, own_figure=ax is None)
     return axs
 
 
@@ -152,11 +152,9 @@ def _among(edges: Edges, features: Any) -> tuple[Edges, Array]:
     return edges.only(np.isin(edges.pairs, chosen).all(0)), chosen
 
 
-def _nodes(edges: Edges, node_color: Any, node_size: Any) -> dict[str, Any]:
-    return {
-        "colours": node_values(edges.network, "node_color", node_color),
-        "sizes": node_values(edges.network, "node_size", node_size),
-    }
+def _node_columns(edges: Edges, node_color: Any, node_size: Any) -> tuple[Any, Any]:
+    network = edges.network
+    return node_values(network, "node_color", node_color), node_values(network, "node_size", node_size)
 
 
 def _overlay(
@@ -170,9 +168,11 @@ def _overlay(
     max_edges: int | None = 400,
     labels: int | None = None,
     seed: int = 0,
-    **more: Any,
+    centres: Any = (),
 ) -> Any:
     check_choice("edge_color", edge_color, ("class", "sign"))
-    scene, nodes = scene_of(edges, always, positions, max_edges, seed), _nodes(edges, node_color, node_size)
+    scene = scene_of(edges, always, positions, max_edges, seed)
+    style, ax = NodeStyle(*_node_columns(edges, node_color, node_size), labels, centres), axes(ax, SIZE)
     colouring = edges.by_class() if edge_color == "class" else edges.by_sign()
-    return draw_scene(scene, colouring, axes(ax, SIZE), labels=labels, **nodes, **more)
+    draw_scene(scene, {None: colouring}, [ax], style, own_figure=False)
+    return ax

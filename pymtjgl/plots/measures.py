@@ -24,7 +24,7 @@ def centrality(
     fit: Any,
     ax: Any = None,
     *,
-    measures: str | Sequence[str] = USUAL,
+    measures: str | Sequence[str] | None = None,
     features: Any = None,
     max_features: int = 30,
 ) -> Any:
@@ -36,8 +36,8 @@ def centrality(
         The result of `bootstrap` adds the intervals.
     ax : list of Axes, optional
         One per measure.
-    measures : str or list of str
-        Columns of `fit.centrality()`.
+    measures : str or list of str, optional
+        Columns of `fit.centrality()`. By default strength, expected influence, closeness and betweenness.
     features : list of names or positions, optional
         By default the `max_features` that are highest in the first measure.
 
@@ -45,7 +45,7 @@ def centrality(
     -------
     array of Axes
     """
-    network, measures = network_of(fit), _checked_measures(measures)
+    network, measures = network_of(fit), _checked_measures(measures, fit)
     if isinstance(fit, Bootstrap):
         table = fit.centrality
     else:
@@ -57,7 +57,9 @@ def centrality(
         rows = network.features[[network.position(feature) for feature in features]].unique()
     axs = panels(ax, len(measures), (2.4 + 1 / len(measures), _height(rows, network.classes)), columns=6)
     for measure, one in zip(measures, axs):
-        keys = _dots(one, table[table["measure"] == measure].set_index("feature"), "value", rows, network.classes)
+        keys = _dots(
+            one, table[table["measure"] == measure].set_index("feature"), "value", rows, network.classes
+        )
         one.set_xlabel(measure.replace("_", " "))
         one.tick_params(labelleft=one is axs[0])
     note = f"{len(rows):,} of {len(network.features):,} features" * (len(rows) < len(network.features))
@@ -67,11 +69,12 @@ def centrality(
 
 
 def intervals(result: Bootstrap, ax: Any = None, *, max_edges: int = 30) -> Any:
-    """Draw the `max_edges` strongest pairs' partial correlations, with their intervals from `bootstrap`.
+    """Draw the `max_edges` strongest edges' partial correlations, with their intervals from `bootstrap`.
 
     Whether two classes' intervals overlap is no test of a difference. Returns the axes.
     """
     table = _checked(result, Bootstrap, "bootstrap").table
+    table = table[table.groupby(["feature1", "feature2"])["partial_correlation"].transform("any")]
     ax = _pair_dots(table, "partial_correlation", result.fit.classes, ax, max_edges, _level(result))
     ax.axvline(0, color=GREY, linewidth=0.8, zorder=0)
     ax.set_xlabel("partial correlation")
@@ -88,14 +91,14 @@ def frequencies(result: EdgeStability, ax: Any = None, *, max_edges: int = 30) -
     return ax
 
 
-def stability(result: Bootstrap, ax: Any = None, *, measures: str | Sequence[str] = USUAL) -> Any:
+def stability(result: Bootstrap, ax: Any = None, *, measures: str | Sequence[str] | None = None) -> Any:
     """Draw how well the centralities keep their order as samples are dropped, with a panel per class.
 
     A line is the mean correlation with the centralities of all samples, and its band reaches down to the
     value that 95% of the draws pass. The legend gives the stability coefficients. Returns the array of axes.
     """
     classes = _checked(result, Bootstrap, "bootstrap").fit.classes
-    table, measures = result.case_dropping, _checked_measures(measures)
+    table, measures = result.case_dropping, _checked_measures(measures, result)
     axs = panels(ax, len(classes), (4.6, 4.4))
     for name, one in zip(classes, axs):
         keys = []
@@ -104,7 +107,9 @@ def stability(result: Bootstrap, ax: Any = None, *, measures: str | Sequence[str
             look = {"color": colour(at), "marker": MARKERS[at], "markersize": 4}
             one.plot(rows["dropped"], rows["mean"], **look)
             one.fill_between(rows["dropped"], rows["lower"], rows["mean"], color=colour(at), alpha=0.12, lw=0)
-            keys.append(key(f"{measure.replace('_', ' ')} ({result.stability.loc[name, measure]:.2f})", **look))
+            keys.append(
+                key(f"{measure.replace('_', ' ')} ({result.stability.loc[name, measure]:.2f})", **look)
+            )
         one.axhline(STABLE, color=GREY, linestyle="dashed", linewidth=0.8)
         one.set(xlabel="share of the samples dropped", ylabel="correlation with all samples", ylim=(0, 1.02))
         caption(one, name)
@@ -118,10 +123,13 @@ def _checked(result: Any, kind: type, function: str) -> Any:
     return result
 
 
-def _checked_measures(measures: str | Sequence[str]) -> list[str]:
+def _checked_measures(measures: str | Sequence[str] | None, result: Any) -> list[str]:
+    held = list(result.stability.columns if isinstance(result, Bootstrap) else MEASURES)
+    if measures is None:
+        return [measure for measure in USUAL if measure in held] or held
     listed = [measures] if isinstance(measures, str) else list(measures)
-    for measure in listed or [None]:
-        check_choice("each of measures", measure, MEASURES)
+    for measure in listed or [""]:
+        check_choice("each of measures", measure, held)
     return list(dict.fromkeys(listed))
 
 
@@ -133,14 +141,23 @@ def _height(rows: pd.Index, classes: Sequence[str]) -> float:
     return 1.8 + len(rows) * (0.12 + 0.04 * min(len(classes), 8))
 
 
-def _pair_dots(table: pd.DataFrame, value: str, classes: Sequence[str], ax: Any, most: int, title: str) -> Any:
+def _pair_dots(
+    table: pd.DataFrame, value: str, classes: Sequence[str], ax: Any, most: int, title: str
+) -> Any:
     table = table.set_index(["feature1", "feature2"])
     values = table[value].groupby(level=[0, 1], sort=False)
     sizes = table[value].abs().groupby(level=[0, 1], sort=False).mean()
-    rows = values.mean()[sizes.nlargest(check_count("max_edges", most)).index].sort_values(ascending=False).index
+    rows = (
+        values.mean()[sizes.nlargest(check_count("max_edges", most)).index].sort_values(ascending=False).index
+    )
     ax = axes(ax, (6.4, _height(rows, classes)))
     keys = _dots(ax, table, value, rows, classes)
-    caption(ax, f"The first {len(rows):,} of {len(sizes):,} pairs" if len(rows) < len(sizes) else "No edges" * sizes.empty)
+    caption(
+        ax,
+        f"The top {len(rows):,} of {len(sizes):,} pairs"
+        if len(rows) < len(sizes)
+        else "No edges" * sizes.empty,
+    )
     legend_below(ax, keys, title)
     return ax
 
@@ -163,4 +180,5 @@ def _dots(ax: Any, table: pd.DataFrame, value: str, rows: pd.Index, classes: Seq
     ax.set_ylim(max(len(rows), 1) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
     ax.locator_params(axis="x", nbins=4)
+    ax.ticklabel_format(axis="x", scilimits=(-3, 5), useMathText=True)
     return keys

@@ -121,16 +121,20 @@ def _dot(label: str, diameter: float, fill: str = "white") -> Any:
     return key(label, ls="", marker="o", ms=min(diameter, 16), mfc=fill, mec=INK, mew=0.6)
 
 
-def name_nodes(ax: Any, names: pd.Index, xy: Array, radii: Array, order: Array, most: int | None) -> None:
+def name_nodes(
+    ax: Any, names: pd.Index, xy: Array, radii: Array, ends: Array, order: Array, most: int | None
+) -> None:
     """Name nodes in this order, each on its freest side. With a `most`, one with no free side is skipped."""
-    if engine := ax.figure.get_layout_engine():
-        engine.execute(ax.figure)
     centres = ax.transData.transform(xy) * 72 / ax.figure.dpi
     corner = ax.bbox.p0 * 72 / ax.figure.dpi
-    # Boxes are rows of a centre and half a width and height. The nodes come first, and count for less.
-    boxes, costs = np.column_stack([centres, radii, radii]), np.full(len(xy), 0.3)
+    # Boxes are rows of a centre and half a width and height. Nodes, and the stubs of the edges that leave
+    # them, come first, and count for less than names.
+    starts, stops = centres[ends.ravel()], centres[ends[::-1].ravel()]
+    stubs = starts + 12 * (stops - starts) / np.maximum(np.hypot(*(stops - starts).T), 12)[:, None]
+    reach = np.append(radii, np.full(len(stubs), 2))
+    boxes, costs = np.column_stack([np.vstack([centres, stubs]), reach, reach]), np.full(len(reach), 0.2)
     for node in order if most is None else order[: 5 * most]:
-        if len(boxes) - len(xy) == most:
+        if len(boxes) - len(reach) == most:
             break
         half = np.array([len(names[node]) * LETTER_WIDTH * NAME_POINTS + 3, NAME_POINTS + 1.5]) / 2
         offsets = SIDES * (half + (radii[node] + 1) / np.hypot(*SIDES.T)[:, None])
@@ -138,7 +142,7 @@ def name_nodes(ax: Any, names: pd.Index, xy: Array, radii: Array, order: Array, 
         shared = (half + boxes[:, 2:] - np.abs(spots[:, None] - boxes[:, :2])).clip(0, 2 * half).prod(2)
         outside = (np.abs(spots - corner - points(ax) / 2) + half - points(ax) / 2).clip(0).sum(1)
         side = (shared @ costs + 10 * outside).argmin()
-        if most is None or not shared[side, len(xy) :].any():
+        if most is None or not shared[side, len(reach) :].any():
             boxes, costs = np.vstack([boxes, [*spots[side], *half]]), np.append(costs, 1)
             backing = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.4}
             write_name(ax, names[node], xy[node], offsets[side], bbox=backing)

@@ -24,7 +24,9 @@ def slopes(regression: Regression, ax: Any = None) -> Any:
     """Draw the slope of each robust regression against the partition at which it starts."""
     ax = axes(ax)
     ax.plot(regression.starts, regression.slopes, ".-", color=colour(0))
-    ax.plot(regression.starts[regression.chosen], regression.kappa, "*", color=colour(1), ms=14, label="chosen")
+    ax.plot(
+        regression.starts[regression.chosen], regression.kappa, "*", color=colour(1), ms=14, label="chosen"
+    )
     ax.set(xlabel="Row of the regression's first partition", ylabel="Slope")
     ax.legend(frameon=False)
     return ax
@@ -52,5 +54,7 @@ def agreement(result: PartitionStability, ax: Any = None) -> Any:
     ax, indices = axes(ax), [result.with_full, np.ravel(result.between)]
     ax.boxplot(indices, widths=0.5, medianprops={"color": colour(1)})
     ax.set_xticks([1, 2], ["with all samples", "with each other"])
-    ax.set(ylabel="Adjusted Rand index of the subsamples", ylim=(np.hstack(indices).min(initial=0) - 0.03, 1.03))
+    ax.set(
+        ylabel="Adjusted Rand index of the subsamples", ylim=(np.hstack(indices).min(initial=0) - 0.03, 1.03)
+    )
     return ax

@@ -14,8 +14,8 @@ MOST_AT_ONCE = 200
 WEAKEST = 0.1
 """Added to each edge's share of the strongest, so that none is drawn over 3.3 times as long as another."""
 
-RADIUS = 0.6
-"""Times the root of a part's number of nodes, this radius leaves about one unit between them."""
+ROUNDED = 30
+"""In a part with more nodes, a few far ones would squeeze the rest into a knot, so they are drawn inwards."""
 
 WIDTH_TO_HEIGHT = 1.2
 
@@ -36,7 +36,7 @@ def _whole(graph: Any, seed: int) -> Array:
     parts = sorted(map(sorted, networkx.connected_components(graph)), key=len, reverse=True)
     shapes = [_connected(_part(graph, members), seed) for members in parts]
     positions = np.zeros((len(graph), 2))
-    for members, shape in zip(parts, _in_rows(shapes)):
+    for members, shape in zip(parts, _packed(shapes)):
         positions[members] = shape
     return positions
 
@@ -51,10 +51,12 @@ def _part(graph: Any, members: list[int]) -> Any:
 
 
 def _connected(graph: Any, seed: int) -> Array:
-    """Positions around the origin, over an area that grows with the number of nodes."""
+    """Positions around the origin, at which the nearest node is typically one unit away."""
     import networkx
 
     count = len(graph)
+    if count == 1:
+        return np.zeros((1, 2))
     if count <= 3:
         found = networkx.circular_layout(graph)
     elif count <= MOST_AT_ONCE:
@@ -68,7 +70,17 @@ def _connected(graph: Any, seed: int) -> Array:
     else:
         found = networkx.spiral_layout(sorted(graph, key=graph.degree, reverse=True), resolution=2.4)
     positions = np.array([found[node] for node in range(count)])
-    return positions * RADIUS * count**0.5
+    if count > ROUNDED:
+        radii = np.maximum(np.hypot(*positions.T), 1e-9)
+        even = np.sqrt((radii.argsort().argsort() + 0.5) / count)
+        positions *= ((radii / radii.max() + 2 * even) / radii)[:, None]
+    return positions / max(np.median(_nearest(positions)[0]), np.ptp(positions) / count)
+
+
+def _nearest(points: Array) -> tuple[Array, Array]:
+    """The distance from each point to the nearest other one, and which that is."""
+    distances, nearest = scipy.spatial.KDTree(points).query(points, 2)
+    return distances[:, 1], nearest[:, 1]
 
 
 def _by_module(graph: Any, modules: list[list[int]], seed: int) -> Array:
@@ -80,26 +92,35 @@ def _by_module(graph: Any, modules: list[list[int]], seed: int) -> Array:
     for a, b, weight in graph.edges(data="weight"):
         if (ends := (label[a], label[b]))[0] != ends[1]:
             between.add_edge(*ends, weight=weight + between.get_edge_data(*ends, {"weight": 0})["weight"])
-    centres, radii = _connected(between, seed), RADIUS * np.sqrt([len(members) for members in modules])
-    distances, nearest = (own[:, 1] for own in scipy.spatial.KDTree(centres).query(centres, 2))
-    centres *= np.quantile((radii + radii[nearest]) / np.maximum(distances, 0.1), 0.75)
+    shapes = [_whole(_part(graph, members), seed) for members in modules]
+    centres, radii = _connected(between, seed), np.array([np.ptp(one, axis=0).mean() / 2 for one in shapes])
+    distances, nearest = _nearest(centres)
+    centres *= np.quantile((radii + radii[nearest] + 1) / np.maximum(distances, 0.1), 0.75)
     positions = np.zeros((len(graph), 2))
-    for members, centre in zip(modules, centres):
-        shape = _whole(_part(graph, members), seed)
+    for members, centre, shape in zip(modules, centres, shapes):
         positions[members] = centre + shape - shape.mean(0)
     return positions
 
 
-def _in_rows(shapes: list[Array]) -> list[Array]:
-    """The shapes moved apart, into rows. A low shape goes under the one before it where there is room."""
-    sizes = [np.ptp(shape, axis=0) + 1 for shape in shapes]
-    width = max([np.sqrt(WIDTH_TO_HEIGHT * sum(w * h for w, h in sizes)), *(w for w, _ in sizes)])
-    placed, left, right, top, filled, bottom = [], 0.0, 0.0, 0.0, 0.0, 0.0
-    for shape, (w, h) in zip(shapes, sizes):
+def _packed(shapes: list[Array]) -> list[Array]:
+    """The shapes moved apart, in rows of whichever width best fills the picture."""
+    sizes = np.reshape([np.ptp(shape, axis=0) + 1 for shape in shapes], (-1, 2))
+    widths = np.sqrt(WIDTH_TO_HEIGHT * sizes.prod(1).sum()) * np.linspace(0.9, 1.4, 11)
+    corners = min(
+        (_in_rows(sizes, width) for width in widths),
+        key=lambda own: ((own + sizes) / [WIDTH_TO_HEIGHT, 1]).max(initial=0),
+    )
+    return [(shape - shape.min(0) + corner) * [1, -1] for shape, corner in zip(shapes, corners)]
+
+
+def _in_rows(sizes: Array, width: float) -> Array:
+    """The corner of each box. A low box goes under the one before it, where the row has room."""
+    corners, left, right, top, filled, bottom = [], 0.0, 0.0, 0.0, 0.0, 0.0
+    for w, h in sizes.tolist():
         if filled + h > bottom:
             left, filled = right, top
         if left and left + w > width:
             left, right, top, filled = 0.0, 0.0, bottom, bottom
-        placed.append((shape - shape.min(0) + [left, filled]) * [1, -1])
+        corners.append((left, filled))
         right, filled, bottom = max(right, left + w), filled + h, max(bottom, filled + h)
-    return placed
+    return np.reshape(corners, (-1, 2))

@@ -13,10 +13,14 @@ from .._base.optional import optional
 from .edges import SMALL, Colouring, Edges
 from .nodes import INSIDE, NAME_POINTS, diameters, fills, name_nodes, write_name
 from .positions import node_positions
-from .style import GREY, INK, NEGATIVE, caption, key, legend_below, points
+from .style import GREY, INK, NEGATIVE, caption, key, legend_below, points, settle
 
-HUBS_NAMED = 40
-"""How many nodes of a large network are named by default."""
+ROOM_PER_NAME = 5500
+"""In square points. By default, a large network gets about 40 names in a figure of its own."""
+
+
+CLEAR_EDGES = 60
+"""Names keep off this many of the strongest edges, where they can."""
 
 
 class Scene(NamedTuple):
@@ -67,76 +71,108 @@ def _checked_positions(positions: Any, features: pd.Index) -> pd.DataFrame:
     return table
 
 
+class NodeStyle(NamedTuple):
+    """What `node_values` gives for colours and sizes, the most names, and the features that stand out."""
+
+    colours: pd.DataFrame | None
+    sizes: pd.DataFrame | None
+    labels: int | None
+    centres: Any = ()
+
+
 def draw_scene(
-    scene: Scene,
-    colouring: Colouring,
-    ax: Any,
-    *,
-    k: int | None = None,
-    labels: int | None = None,
-    colours: pd.DataFrame | None = None,
-    sizes: pd.DataFrame | None = None,
-    centres: Any = (),
-    nothing: str = "No edges",
-) -> Any:
-    """Draw the edges, nodes, legend and title, of all classes or of the k-th. `centres` stand out."""
-    network, nodes = scene.edges.network, scene.nodes
-    names, present = network.features[nodes], colouring.sizes != 0
-    total, shown = present.sum(), (present & scene.drawn).sum()
-    note = f"The {shown:,} strongest of {total:,} edges" * int(shown < total) if total else nothing
-    if shown < total and (k is not None or len(centres) or scene.edges.differs.any()):
-        note = f"{shown:,} of {total:,} edges; the weaker ones are left out"
-    caption(ax, "" if k is None else network.classes[k], note)
-    keys = _draw_edges(scene, colouring, ax)
+    scene: Scene, colourings: Mapping[int | None, Colouring], axs: Any, style: NodeStyle, *, own_figure: bool
+) -> None:
+    """Draw a panel for each colouring. Its key is the class that it shows, or None for all of them."""
+    names, labels = scene.edges.network.features[scene.nodes], style.labels
+    settle(axs[0].figure)
+    room = points(axs[0]).min()
+    spacing = room / max(len(names), 12) ** 0.5
+    every = len(names) <= (SMALL if labels is None else check_count("labels", labels, 0))
+    inside = every and style.sizes is None and spacing > 45 and max(map(len, names), default=0) <= INSIDE
+    usual = min(0.36 * spacing, 27) if inside else np.clip(0.17 * spacing, 2.5, 11)
+    drawn = []
+    for (k, colouring), ax in zip(colourings.items(), axs):
+        _title(scene, colouring, ax, k, plain=k is None and not len(style.centres))
+        keys = _draw_edges(scene, colouring, ax, room)
+        diameter, class_keys, shared_keys = _draw_nodes(scene, style, ax, k, usual)
+        if ax is axs[-1] and len(axs) > 1 and own_figure:
+            legend_below(ax.figure, shared_keys)
+        elif ax is axs[-1]:
+            class_keys += shared_keys
+        legend_below(ax, keys + class_keys, colouring.title)
+        drawn.append(diameter)
+    settle(axs[0].figure)
+    most = None if every else int(room**2 / ROOM_PER_NAME) if labels is None else labels
+    ranked = scene.edges.ranked()
+    strong = ranked[scene.drawn[ranked]][:CLEAR_EDGES]
+    ends = np.searchsorted(scene.nodes, scene.edges.pairs[:, strong])
+    for ax, diameter in zip(axs, drawn):
+        if inside:
+            for name, xy in zip(names, scene.xy):
+                write_name(ax, name, xy, fontsize=min(NAME_POINTS + 1, 1.4 * usual / max(len(name), 3)))
+        else:
+            name_nodes(ax, names, scene.xy, diameter / 2, ends, _naming_order(scene, style.centres), most)
 
-    spacing = points(ax).min() / max(len(nodes), 12) ** 0.5
-    every = len(nodes) <= SMALL if labels is None else check_count("labels", labels, 0) >= len(nodes)
-    inside = every and sizes is None and spacing > 42 and max(map(len, names), default=0) <= INSIDE
-    usual = min(0.42 * spacing, 27) if inside else np.clip(0.2 * spacing, 2.5, 11)
-    fill, colour_keys = fills(None if colours is None else colours.iloc[nodes], k, ax)
-    diameter, size_keys = diameters(None if sizes is None else sizes.iloc[nodes], k, usual)
-    diameter, central = np.broadcast_to(diameter, len(nodes)), np.isin(nodes, centres)
-    lacking = (
-        np.zeros(len(nodes), bool) if k is None or network.measured is None else ~network.measured[k, nodes]
-    )
+
+def _title(scene: Scene, colouring: Colouring, ax: Any, k: int | None, plain: bool) -> None:
+    edges, present = scene.edges, colouring.sizes != 0
+    total, shown, note = present.sum(), (present & scene.drawn).sum(), ""
+    if not total:
+        note = (
+            "No edges" if edges.fdr is None else f"No pair differs at a false discovery rate of {edges.fdr:g}"
+        )
+    elif shown < total and plain and not edges.differs.any():
+        note = f"The {shown:,} strongest of {total:,} edges"
+    elif shown < total:
+        note = (
+            f"{shown:,} of {total:,} {'pairs' if edges.differs.any() else 'edges'}; weaker ones are left out"
+        )
+    caption(ax, "" if k is None else edges.network.classes[k], note)
+
+
+def _naming_order(scene: Scene, centres: Any) -> Array:
+    """The centres first, then the nodes with most differences, and then the hubs."""
+    ends = [scene.edges.pairs[:, own].ravel() for own in (scene.drawn, scene.drawn & scene.edges.differs)]
+    counts = (np.bincount(np.searchsorted(scene.nodes, own), minlength=len(scene.nodes)) for own in ends)
+    return np.lexsort([*(-count for count in counts), ~np.isin(scene.nodes, centres)])
+
+
+def _draw_nodes(
+    scene: Scene, style: NodeStyle, ax: Any, k: int | None, usual: float
+) -> tuple[Array, list[Any], list[Any]]:
+    """Returns their diameters, the legend's keys for this class, and those that all classes share."""
+    nodes, measured, keys = scene.nodes, scene.edges.network.measured, []
+    colours, sizes = (None if values is None else values.iloc[nodes] for values in style[:2])
+    (fill, colour_keys), (diameter, size_keys) = fills(colours, k, ax), diameters(sizes, k, usual)
+    lacking = np.zeros(len(nodes), bool) if k is None or measured is None else ~measured[k, nodes]
     if lacking.any():
-        ax.scatter(*scene.xy[lacking].T, usual**2, GREY, "x", linewidths=1.2, zorder=2)
+        ax.scatter(*scene.xy[lacking].T, usual**2, "#BBBBBB", "x", linewidths=1.2, zorder=2)
         keys.append(key(f"not measured ({lacking.sum():,})", ls="", marker="x", color=GREY))
-    outline = {"edgecolors": INK, "linewidths": np.where(central, 2.2, 0.6), "zorder": 2}
-    ax.scatter(*scene.xy.T, np.where(lacking, 0, diameter**2), fill, **outline)
-
+    outline = {"edgecolors": INK, "linewidths": np.where(np.isin(nodes, style.centres), 2.2, 0.6)}
+    ax.scatter(*scene.xy.T, np.where(lacking, 0, diameter**2), fill, zorder=2, **outline)
     ax.set_axis_off()
     ax.update_datalim(scene.extent)
     ax.margins(0.07)
     ax.autoscale_view()
-    legend_below(ax, keys + colour_keys + size_keys, colouring.title)
-    if inside:
-        for name, xy in zip(names, scene.xy):
-            write_name(ax, name, xy, fontsize=min(NAME_POINTS + 1, 1.4 * usual / max(len(name), 3)))
-    else:
-        edges = scene.edges
-        ends = [edges.pairs[:, scene.drawn & own].ravel() for own in (present, edges.differs)]
-        degree, differences = (np.bincount(own, minlength=len(network.features))[nodes] for own in ends)
-        most = None if every else HUBS_NAMED if labels is None else labels
-        name_nodes(ax, names, scene.xy, diameter / 2, np.lexsort([-degree, -differences, ~central]), most)
-    return ax
+    return np.broadcast_to(diameter, len(nodes)), keys, colour_keys + size_keys
 
 
-def _draw_edges(scene: Scene, colouring: Colouring, ax: Any) -> list[Any]:
+def _draw_edges(scene: Scene, colouring: Colouring, ax: Any, room: float) -> list[Any]:
     """Draw strong edges wide and dark, on a scale that all classes share. Returns the legend's keys."""
     collections, colors = optional("matplotlib.collections", "plots"), optional("matplotlib.colors", "plots")
     share = np.abs(colouring.sizes) / np.abs(scene.edges.strongest).max(initial=1e-300)
-    crowding = min(1.0, (150 / max(scene.drawn.sum(), 1)) ** 0.3) * min(1.0, points(ax).min() / 400) ** 0.5
+    crowding = min(1.0, (150 / max(scene.drawn.sum(), 1)) ** 0.3) * min(1.0, room / 450) ** 0.5
     dashes = (colouring.sizes < 0) & all(kind.colour != NEGATIVE for kind in colouring.kinds)
     keys = []
     for kind in colouring.kinds:
         own = np.flatnonzero(kind.members & scene.drawn)
         if len(own := own[np.argsort(share[own])]):
-            shades = colors.to_rgba_array(kind.colour, 0.2 + 0.8 * share[own] ** 0.8 if kind.faint else 1)
+            shades = colors.to_rgba_array(kind.colour, 0.25 + 0.75 * share[own] ** 0.75 if kind.faint else 1)
             lines = collections.LineCollection(
                 scene.xy[np.searchsorted(scene.nodes, scene.edges.pairs[:, own].T)],
                 colors=shades,
-                linewidths=crowding * ((0.5 if kind.faint else 1.3) + 3.5 * share[own]),
+                linewidths=crowding * ((0.5 if kind.faint else 1.3) + 4 * share[own]),
                 linestyles=[(0, (2.5, 1.2)) if dashed else "solid" for dashed in dashes[own]],
                 zorder=1,
             )

@@ -22,7 +22,7 @@ COLOURS = [
 ]
 """From the colour-blind-safe palettes of Okabe and Ito, and of Tol."""
 
-GREY, SAND, PINK, INK = "#8C8C8C", "#B8A67E", "#CC79A7", "#222222"
+GREY, SAND, PINK, INK = "#808080", "#B8A67E", "#CC79A7", "#222222"
 POSITIVE, NEGATIVE = "#2166AC", "#C0392B"
 DASHES = ["solid", "dashed", "dotted", "dashdot"]
 MARKERS = "os^Dv<>ph*"
@@ -69,6 +69,12 @@ def caption(ax: Any, *lines: str) -> None:
 def points(ax: Any) -> Any:
     """The width and height of the axes, in points."""
     return ax.bbox.size * 72 / ax.figure.dpi
+
+
+def settle(figure: Any) -> None:
+    """Give the axes the sizes that they will be drawn at, so that `points` can be relied on."""
+    if engine := figure.figure.get_layout_engine():
+        engine.execute(figure.figure)
 
 
 def key(label: str, **look: Any) -> Any:

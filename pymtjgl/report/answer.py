@@ -46,8 +46,10 @@ def answer(analysis: Analysis) -> Answer:
 
 
 def _verdict(test: PermutationTest, fdr: float) -> str:
+    if test.p_value <= LEVEL and len(test.classes) == 2:
+        return f"The networks of {joined(test.classes)} differ."
     if test.p_value <= LEVEL:
-        return f"The networks of {joined(test.classes)} " + ("differ." if len(test.classes) == 2 else "are not all the same.")
+        return f"The networks of the {len(test.classes)} classes are not all the same."
     if len(test.significant(fdr)) or (test.features["p_fdr"] <= fdr).any():
         return "The networks were not found to differ overall, though some parts of them may."
     return "No difference between the networks was found."
@@ -63,7 +65,7 @@ def _tested(test: PermutationTest, fdr: float) -> Iterator[str]:
     )
     if len(test.pairwise):
         found = test.pairwise[test.pairwise["p_fwer"] <= LEVEL]
-        names = f": {joined(found['class1'] + ' against ' + found['class2'])}" if len(found) else ""
+        names = f": {joined(found['class1'] + ' against ' + found['class2'], 3)}" if len(found) else ""
         yield (
             f"Of the {len(test.pairwise):,} comparisons of two classes, {len(found) or 'none'} found a "
             f"difference at a family-wise error rate of {percent(LEVEL)}{names}."
@@ -77,11 +79,13 @@ def _tested(test: PermutationTest, fdr: float) -> Iterator[str]:
     yield _discoveries(test.features, fdr, "feature", "found to be rewired") + (
         f" {'They are' if len(rewired) > 1 else 'It is'} {joined(rewired, 10)}." if len(rewired) else ""
     )
+    verdict = "differs" if test.strength_p_value <= LEVEL else "was not found to differ"
+    low, high = (
+        f"{test.strength[name]:.3g} in {name}" for name in test.strength.sort_values().index[[0, -1]]
+    )
     yield (
-        f"Global strength, the sum of the absolute partial correlations, "
-        f"{'differs' if test.strength_p_value <= LEVEL else 'was not found to differ'} "
-        f"(p = {test.strength_p_value:.2g}). The test puts it at "
-        f"{joined(f'{value:.3g} in {name}' for name, value in test.strength.items())}."
+        f"Global strength, the sum of the absolute partial correlations, {verdict} "
+        f"(p = {test.strength_p_value:.2g}). The test puts it between {low} and {high}."
     )
 
 
@@ -97,7 +101,8 @@ def _discoveries(table: pd.DataFrame, fdr: float, noun: str, finding: str) -> st
     strictly = f"a family-wise error rate of {percent(LEVEL)}"
     if not found:
         return f"No {noun} was {finding} {rate}" + f", but {sure:,} at {strictly}" * int(sure > 0) + "."
-    return f"{counted(found, noun)} {'was' if found == 1 else 'were'} {finding} {rate}, and {sure or 'none'} at {strictly}."
+    verb = "was" if found == 1 else "were"
+    return f"{counted(found, noun)} {verb} {finding} {rate}, and {sure or 'none'} at {strictly}."
 
 
 def _estimate(analysis: Analysis) -> Iterator[str]:
@@ -109,9 +114,11 @@ def _estimate(analysis: Analysis) -> Iterator[str]:
     if not pairs:
         yield f"There are no edges among the {p:,} features. A smaller lambda1 gives more."
         return
-    counts = (f"{count:,} in {name}" for name, count in zip(network.classes, np.count_nonzero(network.values, axis=1)))
-    each = f": {joined(counts)}" * (K > 1)
-    yield f"The estimate has edges in {counted(pairs, 'pair')}, among {network.connected.sum():,} of the {p:,} features{each}."
+    counts = np.count_nonzero(network.values, axis=1)
+    each = joined(f"{name} has {count:,}" for name, count in zip(network.classes, counts))
+    each = f" Of these edges, {each if np.ptp(counts) else f'each class has {counts[0]:,}'}." * (K > 1)
+    among = f"{network.connected.sum():,} of the {p:,} features"
+    yield f"The estimated network joins {counted(pairs, 'pair')} among {among}.{each}"
     if altered := network.altered.sum():
         yield (
             f"In {counted(altered, 'pair')}, the estimated edge is absent from some class or changes sign. "
@@ -123,7 +130,10 @@ def _estimate(analysis: Analysis) -> Iterator[str]:
         for name, hubs in zip(network.classes, network.hubs):
             yield f"Estimated hubs in {name}: {joined(hubs or ['none'], 10)}."
     if isinstance(network, LatentFit):
-        ranks = joined(f"{counted(rank, 'latent factor')} in {name}" for name, rank in zip(network.classes, network.ranks))
+        ranks = joined(
+            f"{counted(rank, 'latent factor')} in {name}"
+            for name, rank in zip(network.classes, network.ranks)
+        )
         yield f"These edges remain after allowing for {ranks}."
         if analysis.test is not None:
             yield "The test does not allow for those factors, so a difference may come from them."
@@ -146,7 +156,7 @@ def _doubts(analysis: Analysis) -> Iterator[str]:
     if not sizes and isinstance(analysis.data, dict):
         sizes = {name: len(table) for name, table in analysis.data.items()}
     if few := [f"{name} ({size:.0f})" for name, size in sizes.items() if size < FEW_SAMPLES]:
-        yield f"There are few samples in {joined(few)}, so only strong edges and large differences can be found."
+        yield f"There are few samples in {joined(few)}, so only strong effects can be found."
     if sizes and max(sizes.values()) >= UNEQUAL * min(sizes.values()) and network.altered.any():
         yield "The classes differ much in size, which alone can give one more estimated edges than another."
     if network.measured is not None and (lacking := (~network.measured).any(0).sum()):

@@ -41,7 +41,9 @@ def network_chart(edges: Edges) -> tuple[dict[str, Any], str]:
         "classes": network.classes,
         "features": network.features.tolist(),
         "degrees": np.bincount(edges.pairs.ravel(), minlength=p).tolist(),
-        "unmeasured": [[]] * K if network.measured is None else [np.flatnonzero(~row).tolist() for row in network.measured],
+        "unmeasured": [[]] * K
+        if network.measured is None
+        else [np.flatnonzero(~row).tolist() for row in network.measured],
         "nodes": nodes.tolist(),
         "xy": xy.round(2).tolist(),
         "pairs": pairs.tolist(),
@@ -49,7 +51,9 @@ def network_chart(edges: Edges) -> tuple[dict[str, Any], str]:
         "weights": [plain(row) for row in edges.weights[:, order]],
         "sizes": plain(colouring.sizes[order]),
         "tested": [plain(column) for column in edges.tested[:, order[edges.differs[order]]].T],
-        "kindOf": sum((at * kind.members[order] for at, kind in enumerate(kinds)), np.zeros(len(order), int)).tolist(),
+        "kindOf": sum(
+            (at * kind.members[order] for at, kind in enumerate(kinds)), np.zeros(len(order), int)
+        ).tolist(),
         "kinds": [_kind(*kind) for kind in kinds],
         "classKinds": [[_kind(*kind) for kind in edges.by_sign(k).kinds] for k in range(K)],
         "title": colouring.title,
@@ -59,7 +63,9 @@ def network_chart(edges: Edges) -> tuple[dict[str, Any], str]:
     note = ""
     if drawn < total:
         first = " Tested differences come first, and then the strongest edges." if edges.differs.any() else ""
-        note = f"The overview draws {'' if first else 'the strongest '}{drawn:,} of the {total:,} pairs.{first}"
+        note = (
+            f"The overview draws {'' if first else 'the strongest '}{drawn:,} of the {total:,} pairs.{first}"
+        )
     elif len(nodes) < p and total:
         note = f"Features with no edge, of which there are {p - len(nodes):,}, are not drawn."
     if len(order) < total:

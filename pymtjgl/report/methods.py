@@ -50,12 +50,16 @@ def methods(analysis: Analysis) -> str:
     result, network = analysis.result, analysis.network
     sentences = [analysis.data.methods()] if isinstance(analysis.data, Prepared) else []
     if hasattr(result, "sizes"):
-        sizes = joined((f"{size:,.0f} in {name}" for name, size in zip(network.classes, result.sizes)), 100)
-        sentences.append(f"The analysis used {len(network.features):,} features, with samples numbering {sizes}.")
+        sizes = joined(
+            (f"{size:,.0f} samples of {name}" for name, size in zip(network.classes, result.sizes)), 100
+        )
+        sentences.append(f"The analysis used {len(network.features):,} features, and {sizes}.")
     tuning = analysis.tuning if analysis.is_tuned else None
     if isinstance(result, Refit):
-        sentences += ["[Say how the edges were selected.]"] if tuning is None else _estimate(tuning.best, tuning)
-        sentences.append("Each class was then refitted on its selected edges by maximum likelihood, with no penalty.")
+        sentences += (
+            ["[Say how the edges were selected.]"] if tuning is None else _estimate(tuning.best, tuning)
+        )
+        sentences.append("Each class was then refitted on its own edges by maximum likelihood.")
     else:
         sentences += _estimate(result, tuning)
     if not getattr(result, "converged", True):
@@ -78,7 +82,9 @@ def _estimate(result: Any, tuning: Tuning | None) -> Iterator[str]:
         yield from _joint(result, tuning)
     elif isinstance(result, ModelFit):
         model, tied = MODELS[type(result)], isinstance(result, LatentFit) and len(result.classes) > 1
-        yield _estimated(model + (f" and a {result['penalty']} penalty across classes" if tied else ""), result, result)
+        yield _estimated(
+            model + (f" and a {result['penalty']} penalty across classes" if tied else ""), result, result
+        )
         if isinstance(result, GarroteFit):
             yield "[Say which first estimate the garrote shrank.]"
         yield from _adaptive(result.adaptive)
@@ -88,14 +94,16 @@ def _estimate(result: Any, tuning: Tuning | None) -> Iterator[str]:
 
 
 def _estimated(method: str, result: Any, options: Any) -> str:
-    subject = "A Gaussian graphical model was" if len(result.classes) == 1 else "Gaussian graphical models were"
+    subject = (
+        "A Gaussian graphical model was" if len(result.classes) == 1 else "Gaussian graphical models were"
+    )
     scale = "correlations" if options.standardize else "covariances"
     return f"{subject} estimated from the {scale} with {method}."
 
 
 def _adaptive(adaptive: bool) -> Iterator[str]:
     if adaptive:
-        yield "The fit was repeated once, with a lower penalty on what it had found strong (after Fan et al. 2009)."
+        yield "A second, adaptive fit lowered the penalty on strong edges (after Fan et al. 2009)."
 
 
 def _joint(fit: Fit, tuning: Tuning | None) -> Iterator[str]:
@@ -110,7 +118,9 @@ def _joint(fit: Fit, tuning: Tuning | None) -> Iterator[str]:
         method = PENALTIES.get(penalty.name, f"a joint graphical lasso with the penalty {penalty.name!r}")
     yield _estimated(method, fit, settings)
     if settings.blocks is not None:
-        source = "found from the features' correlations [say how]" if isinstance(fit, BlockFit) else "of features"
+        source = (
+            "found from the features' correlations [say how]" if isinstance(fit, BlockFit) else "of features"
+        )
         yield f"Edges were allowed only within {counted(len(np.unique(settings.blocks)), 'block')} {source}."
     if not np.allclose(shares := settings.weights / settings.weights.sum(), 1 / K):
         by_size = np.allclose(shares, fit.sizes / fit.sizes.sum())
@@ -146,17 +156,19 @@ def _test(test: PermutationTest, fdr: float) -> Iterator[str]:
         f"Differences between the classes were tested by {counted(test.permutations, 'permutation')} of the "
         "class labels, after each class's own means and variances had been taken out."
     )
+    # Of a note on subjects or runs, the first sentence says what was done, and the rest is advice.
+    yield from (note.split(". ")[0].rstrip(".") + "." for note in test.notes if "kept together" in note)
     if test.fit is None:
         yield (
             "Each pair's partial correlation was compared given the two features' neighbours, which were "
             "chosen from all classes together."
         )
     else:
-        yield "The penalised model was fitted again in each permutation, and its partial correlations were compared."
+        yield "The partial correlations of a penalised fit were compared, refitting in each permutation."
     yield (
-        f"Pairs and features were called different at a false discovery rate of {percent(fdr)}, estimated from "
-        "the permuted statistics of them all (Tusher et al. 2001). The family-wise error was controlled by "
-        "their maximum (Westfall and Young 1993)."
+        f"Pairs and features were called different at a false discovery rate of {percent(fdr)}, "
+        "estimated from the permuted statistics of them all (Tusher et al. 2001). The family-wise error was "
+        "controlled by their maximum (Westfall and Young 1993)."
     )
     if len(test.pairwise):
         yield "Comparisons of two classes were adjusted for their number (Holm 1979)."

@@ -52,7 +52,7 @@ def write_report(
     test : PermutationTest, optional
         Without it, the page says that the differences were not tested.
     data : optional
-        What was fitted, from `read_classes` or `prepare`. Its steps join the methods, and its notes the doubts.
+        What was fitted, from `read_classes` or `prepare`. The page gives its steps and its notes.
     notes : list of str
         Further doubts, to show with the answer.
     sections : dict, optional
@@ -67,7 +67,9 @@ def write_report(
     numbers = {
         "network": network,
         "tuning": analysis.tuning and tuning_chart(analysis.tuning),
-        "tables": {table.name: [[name, plain(column)] for name, column in table.rows.items()] for table in found},
+        "tables": {
+            table.name: [[name, plain(column)] for name, column in table.rows.items()] for table in found
+        },
     }
     library, script = get_plotlyjs(), "\n".join(map(_asset, SCRIPTS))
     paragraph = methods(analysis)

@@ -20,7 +20,8 @@ REFERENCES = {
     "models. Biometrika 98(1), 1–15.",
     "Holm 1979": "Holm S (1979). A simple sequentially rejective multiple test procedure. Scandinavian "
     "Journal of Statistics 6(2), 65–70.",
-    "Honorio et al. 2015": "Honorio J, Jaakkola T, Samaras D (2015). arXiv:1207.4255.",
+    "Honorio et al. 2015": "Honorio J, Jaakkola T, Samaras D (2015). Simultaneous and group-sparse "
+    "multi-task learning of Gaussian graphical models. arXiv:1207.4255.",
     "Lee and Liu 2015": "Lee W, Liu Y (2015). Joint estimation of multiple precision matrices with common "
     "structures. Journal of Machine Learning Research 16, 1035–1062.",
     "Liu et al. 2010": "Liu H, Roeder K, Wasserman L (2010). Stability approach to regularization selection "

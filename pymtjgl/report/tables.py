@@ -13,13 +13,12 @@ from ..results.fit import Fit
 from ..results.models import ModelFit
 from ..results.network import Network
 from .analysis import Analysis
-from .words import percent
 
 MOST_CELLS = 100_000
 """A table is cut to this many, which a browser sorts and filters without a pause."""
 
 MOST_PATHS = 5e6
-"""Closeness and betweenness take time in proportion to features times edges; this many take about a second."""
+"""Closeness and betweenness take time in proportion to features times edges. Above this they are omitted."""
 
 
 class Table(NamedTuple):
@@ -33,15 +32,18 @@ class Table(NamedTuple):
 
 def tables(analysis: Analysis) -> Iterator[Table]:
     """The tested differences, the rewired features, the edges and the centralities."""
-    network, test, rate = analysis.network, analysis.test, percent(analysis.fdr)
+    network, test, rate = analysis.network, analysis.test, f"{analysis.fdr:g}"
     if test is not None:
         text = (
             f"Pairs with the strongest evidence come first. A pair differs if its p (FDR) is at most {rate}. "
-            "The partial correlations are the test's own, and so are not those of the edges below."
+            "The partial correlations are the test's own, and not the estimates under Edges. "
+            "A pair that is not listed showed no sign of an edge, or could not be tested."
         )
         rows = _tested(test.table, analysis.fdr, "differs")
         yield _bounded("differences", "Differences", text, rows, "test.table")
-        text = f"A feature is rewired if its pairs, taken together, differ at a false discovery rate of {rate}."
+        text = (
+            f"A feature is rewired if its pairs, taken together, differ at a false discovery rate of {rate}."
+        )
         rows = _tested(test.features, analysis.fdr, "rewired")
         yield _bounded("rewired", "Rewired features", text, rows, "test.features")
         if len(test.pairwise):
@@ -83,7 +85,9 @@ def _edges(analysis: Analysis) -> Table:
         text = "The estimated differences between the precision matrices, largest first."
     if analysis.test is not None:
         differs = network.tested_columns(analysis.test)["p_fdr"][order] <= analysis.fdr
-        columns["differs"] = np.select([differs, np.isnan(weights).any(0)[order]], ["yes", "not tested"], "not found")
+        columns["differs"] = np.select(
+            [differs, np.isnan(weights).any(0)[order]], ["yes", "not tested"], "not found"
+        )
     elif len(network.classes) > 1 or isinstance(network, Difference):
         text += " Differences between the classes are untested."
     return _bounded("edges", "Edges", text, _headed(network.pair_table(order, columns)), "fit.edges()")
@@ -94,10 +98,16 @@ def _centrality(network: Network) -> Table:
         "The features with an edge, by strength: the sum of their absolute partial correlations. These are "
         "estimates, with no test of a difference; bootstrap gives their intervals."
     )
-    if sum(len(part) * degree.iloc[part].sum() / 2 for parts, (_, degree) in zip(network.components(), network.degrees().items()) for part in parts) <= MOST_PATHS:
+    degrees = network.degrees().to_numpy().T
+    work = (
+        len(part) * own[part].sum() / 2 for own, parts in zip(degrees, network.components()) for part in parts
+    )
+    if sum(work) <= MOST_PATHS:
         table = network.centrality()
     else:
-        text += " The network is large, so only fit.centrality() has closeness, betweenness and predictability."
+        text += (
+            " The network is large, so only fit.centrality() has closeness, betweenness and predictability."
+        )
         table = _local_centrality(network)
     table = table[table["degree"] > 0].sort_values("strength", ascending=False, kind="stable").swaplevel()
     rows = table.reset_index().rename(columns={"expected_influence": "expected influence"})
@@ -105,9 +115,13 @@ def _centrality(network: Network) -> Table:
 
 
 def _local_centrality(network: Network) -> pd.DataFrame:
-    edges = network.edges().melt(["class", "partial_correlation"], ["feature1", "feature2"], value_name="feature")
+    edges = network.edges().melt(
+        ["class", "partial_correlation"], ["feature1", "feature2"], value_name="feature"
+    )
     ends = edges.assign(size=edges["partial_correlation"].abs()).groupby(["class", "feature"], sort=False)
-    return ends.agg(degree=("size", "size"), strength=("size", "sum"), expected_influence=("partial_correlation", "sum"))
+    return ends.agg(
+        degree=("size", "size"), strength=("size", "sum"), expected_influence=("partial_correlation", "sum")
+    )
 
 
 def settings(analysis: Analysis) -> dict[str, str]:
@@ -119,7 +133,9 @@ def settings(analysis: Analysis) -> dict[str, str]:
         rows |= {"objective": result.objective, "AIC": result.aic, "BIC": result.bic}
         if (blocks := rows.pop("blocks")) is not None:
             rows["blocks"] = len(np.unique(blocks))
-        rows |= {name: "differs between pairs" for name in ("lambda1", "lambda2") if not np.isscalar(rows[name])}
+        rows |= {
+            name: "differs between pairs" for name in ("lambda1", "lambda2") if not np.isscalar(rows[name])
+        }
     elif isinstance(result, ModelFit):
         rows |= {"samples": result.sizes, **result.lambdas}
         rows |= {name: result[name] for name in ("standardize", "adaptive", "objective")}

@@ -1,9 +1,10 @@
 // A view of the network as Plotly's traces. A view has `places`, a Map from feature to [x, y]; `edges`, each
-// with its ends a and b, size, kind and text; the `chosen` feature; and those that are `near` it or `lacking`.
+// with its ends a and b, size and kind; the `chosen` feature; and those that are `near` it or `lacking`.
 
 const WIDTHS = 6;
-const NAME_ALL = 60, MOST_NAMES = 70;
-const LETTER = 7, LINE = 14;
+const NAME_ALL = 60;
+const ROOM_PER_NAME = 9000;  // In square pixels.
+const LETTER = 7.5, LINE = 13;  // The size of text, in pixels.
 
 // A trace has one width and colour, so edges are grouped into a few of each.
 function edgeTraces(view, largest) {
@@ -12,10 +13,11 @@ function edgeTraces(view, largest) {
     const share = Math.ceil(WIDTHS * Math.abs(size) / largest) / WIDTHS, dashed = size < 0 && !view.bySign;
     const key = [kind.label, share, dashed, dimmed].join();
     if (!groups.has(key)) {
-      const width = crowding * ((kind.faint ? 0.2 : 1.4) + 4.2 * share);
+      const faint = kind.faint && view.chosen === null;
+      const width = (view.chosen === null || dimmed ? crowding : 1) * ((kind.faint ? 0.2 : 1.4) + 4.2 * share);
       groups.set(key, {
         x: [], y: [], mode: "lines", hoverinfo: "skip",
-        opacity: dimmed ? 0.1 : kind.faint ? 0.25 + 0.75 * share : 1,
+        opacity: dimmed ? 0.1 : faint ? 0.25 + 0.75 * share : 1,
         line: { color: kind.colour, width, dash: dashed ? `${2 + 2 * width}px,${2 + width}px` : "solid", simplify: false },
         meta: 4 * !dimmed + 2 * !kind.faint + share,
       });
@@ -57,7 +59,8 @@ function nameTrace(view, names, [left, right], [bottom, top], box) {
     if (!dimmed) for (const node of [a, b]) weight.set(node, weight.get(node) + (kind.faint ? 1 : 100));
   }
   const wanted = [...weight.keys()].filter((node) => view.chosen === null || view.near.has(node));
-  const trace = { x: [], y: [], text: [], textposition: [], mode: "text", hoverinfo: "skip" }, taken = [];
+  const trace = { x: [], y: [], text: [], textposition: [], mode: "markers+text", hoverinfo: "skip" }, taken = [];
+  const most = wanted.length <= NAME_ALL ? NAME_ALL : box.width * box.height / ROOM_PER_NAME;
   for (const node of wanted.sort((one, other) => weight.get(other) - weight.get(one))) {
     const [x, y] = view.places.get(node), half = LETTER * names[node].length / 2 + 2;
     const across = box.width * (x - left) / (right - left), up = box.height * (y - bottom) / (top - bottom);
@@ -70,9 +73,9 @@ function nameTrace(view, names, [left, right], [bottom, top], box) {
     trace.y.push(y);
     trace.text.push(literal(names[node]));
     trace.textposition.push(`${lift > 0 ? "top" : "bottom"} ${align}`);
-    if (taken.push([across + shift, up + lift, half]) >= Math.min(MOST_NAMES, Math.max(wanted.length <= NAME_ALL ? NAME_ALL : 0, box.width / 16))) break;
+    if (taken.push([across + shift, up + lift, half]) >= most) break;
   }
-  return { ...trace, marker: { size: 9 } };
+  return { ...trace, marker: { size: 9, opacity: 0 } };
 }
 
 // The ranges of x and y that hold these points, with a margin for names.

@@ -108,19 +108,18 @@ function addNetwork(net) {
 
   function update(refit) {
     view = currentView();
-    if (refit || view.inRing) ranges = rangesOf([...(view.inRing ? view.places : overview).values()]);
+    const framed = view.inRing ? view.places.keys() : view.own.length ? view.near : overview.keys();
+    if (refit || chosen !== null) ranges = rangesOf([...framed].map((node) => view.places.get(node) ?? overview.get(node)));
     showLegend();
     showNeighbours();
     return draw();
   }
 
   function choose(node) {
-    const wasRing = view.inRing;
     chosen = node;
     byId("search").value = node === null ? "" : names[node];
     byId("matches").replaceChildren();
-    const isInView = overview.get(node)?.every((value, axis) => ranges[axis][0] < value && value < ranges[axis][1]);
-    update(wasRing || !isInView);
+    update(true);
   }
 
   function matches() {

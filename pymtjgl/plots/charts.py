@@ -11,9 +11,10 @@ from .._base.checks import check_count
 from .._base.optional import optional
 from ..evaluation.metrics import altered_overlap, recovery
 from ..results.differential import Difference
+from ..results.fit_check import FitCheck
 from .edges import network_of
 from .grids import fits_of
-from .style import DASHES, GREY, axes, caption, colour, literal, panels
+from .style import DASHES, GREY, axes, caption, colour, key, legend_below, literal, panels
 
 
 def heatmaps(
@@ -92,6 +93,21 @@ def roc(curves: Any, truth: Any, ax: Any = None, *, differential: bool = False) 
     ax.set(xlabel="false positive rate", ylabel="true positive rate", ylim=(-0.02, 1.02))
     ax.set_title("Differential edges" if differential else "Edges")
     ax.legend(frameon=False, loc="lower right")
+    return ax
+
+
+def against_r(check: FitCheck, ax: Any = None) -> Any:
+    """Draw the partial correlations of R's fit against ours, for each pair that is an edge in either."""
+    ax, on = axes(ax, (5.2, 5.6)), ["feature1", "feature2", "class"]
+    both = check.theirs.edges().merge(check.fit.edges(), "outer", on, suffixes=("_r", "")).fillna(0)
+    keys = []
+    for k, name in enumerate(check.fit.classes):
+        own, look = both[both["class"] == name], {"color": colour(k), "marker": ".", "linestyle": ""}
+        ax.plot(own["partial_correlation_r"], own["partial_correlation"], **look)
+        keys.append(key(name, **look))
+    ax.axline((0, 0), slope=1, color=GREY, linewidth=0.8, zorder=0)
+    ax.set(xlabel="partial correlation in R", ylabel="partial correlation in pymtjgl")
+    legend_below(ax, keys)
     return ax
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from ..results.bootstrap import Bootstrap
 from ..results.differential import DifferentialNetwork
 from ..results.edge_stability import EdgeStability
+from ..results.fit_check import FitCheck
 from ..results.iterates import Iterates
 from ..results.network import Network
 from ..results.partition_choice import Jump, PartitionChoice, Regression
@@ -15,6 +16,7 @@ from ..results.permutation_test import PermutationTest
 from ..results.simulations import BlockNetwork
 from ..results.tuning import Tuning
 from . import calibration, partitions
+from .charts import against_r
 from .graphs import differences, network
 from .grids import criterion
 from .measures import frequencies, intervals
@@ -29,6 +31,7 @@ def draw(result: Any, **options: Any) -> Any:
 draw.register(Network | DifferentialNetwork | Iterates | BlockNetwork, network)
 draw.register(Tuning, criterion)
 draw.register(PermutationTest, differences)
+draw.register(FitCheck, against_r)
 draw.register(Bootstrap, intervals)
 draw.register(EdgeStability, frequencies)
 draw.register(PartitionChoice, calibration.robust_regression)

@@ -72,7 +72,7 @@ class Edges:
     @cached_property
     def differs(self) -> Array:
         """For each pair, whether the test found a difference."""
-        return self.tested.any(0)
+        return np.count_nonzero(self.tested, axis=0) > 0
 
     @cached_property
     def strongest(self) -> Array:
@@ -103,7 +103,8 @@ class Edges:
         if len(self.weights) == 1:
             return self.by_sign()
         positive, negative, absent = self.weights > 0, self.weights < 0, (self.weights == 0).any(0)
-        flips, count = positive.any(0) & negative.any(0), (positive | negative).sum(0)
+        flips: Any = positive.any(0) & negative.any(0)
+        count = (positive | negative).sum(0)
         whole, unmeasured = ~absent & ~flips, np.isnan(self.weights).any(0)
         kinds = [
             Kind("all classes", GREY, whole & ~unmeasured),

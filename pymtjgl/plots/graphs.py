@@ -149,7 +149,7 @@ def _among(edges: Edges, features: Any) -> tuple[Edges, Array]:
         p = len(edges.network.features)
         return edges, np.arange(p if p <= SMALL else 0)
     chosen = _positions(edges.network, features)
-    return edges.only(np.isin(edges.pairs, chosen).all(0)), chosen
+    return edges.only(np.flatnonzero(np.isin(edges.pairs, chosen).all(0))), chosen
 
 
 def _node_columns(edges: Edges, node_color: Any, node_size: Any) -> tuple[Any, Any]:

@@ -123,7 +123,8 @@ def paths(tuning: Any, ax: Any = None, *, edges: Sequence[tuple[Any, Any]] | int
     every, table, best = fits_of(tuning), tuning.table.reset_index(drop=True), network_of(tuning)
     (along, *others), chosen = grid_axes(tuning), tuning.chosen
     rows = table[(table[others] == chosen[others]).all(axis=1) & table["converged"]].sort_values(along)
-    ax, fits = axes(ax, (7.6, 4.4)), [network_of(every[at]) for at in rows.index]
+    ax = axes(ax, (7.6, 4.4))
+    fits: list[Any] = [network_of(every[at]) for at in rows.index]
     if isinstance(edges, int):
         fullest = max(fits, key=lambda fit: fit.pairs.shape[1])
         pairs = fullest.pairs.T[np.argsort(-np.abs(fullest.edge_weights).max(0))[:edges]].tolist()

@@ -17,6 +17,9 @@ WEAKEST = 0.1
 ROUNDED = 30
 """In a part with more nodes, a few far ones would squeeze the rest into a knot, so they are drawn inwards."""
 
+WIDEST = 2.0
+"""A part is at most this times the root of its number of nodes across, however closely they cluster."""
+
 WIDTH_TO_HEIGHT = 1.2
 
 
@@ -74,7 +77,7 @@ def _connected(graph: Any, seed: int) -> Array:
         radii = np.maximum(np.hypot(*positions.T), 1e-9)
         even = np.sqrt((radii.argsort().argsort() + 0.5) / count)
         positions *= ((radii / radii.max() + 2 * even) / radii)[:, None]
-    return positions / max(np.median(_nearest(positions)[0]), np.ptp(positions) / count)
+    return positions / max(np.median(_nearest(positions)[0]), np.ptp(positions) / (WIDEST * count**0.5))
 
 
 def _nearest(points: Array) -> tuple[Array, Array]:
@@ -89,13 +92,11 @@ def _by_module(graph: Any, modules: list[list[int]], seed: int) -> Array:
 
     label = {node: at for at, members in enumerate(modules) for node in members}
     between = networkx.empty_graph(len(modules))
-    for a, b, weight in graph.edges(data="weight"):
-        if (ends := (label[a], label[b]))[0] != ends[1]:
-            between.add_edge(*ends, weight=weight + between.get_edge_data(*ends, {"weight": 0})["weight"])
+    between.add_edges_from(((label[a], label[b]) for a, b in graph.edges if label[a] != label[b]), weight=1)
     shapes = [_whole(_part(graph, members), seed) for members in modules]
     centres, radii = _connected(between, seed), np.array([np.ptp(one, axis=0).mean() / 2 for one in shapes])
     distances, nearest = _nearest(centres)
-    centres *= np.quantile((radii + radii[nearest] + 1) / np.maximum(distances, 0.1), 0.75)
+    centres *= np.quantile((radii + radii[nearest] + 1) / np.maximum(distances, 0.1), 0.6)
     positions = np.zeros((len(graph), 2))
     for members, centre, shape in zip(modules, centres, shapes):
         positions[members] = centre + shape - shape.mean(0)

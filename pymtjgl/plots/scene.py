@@ -147,7 +147,7 @@ def _draw_nodes(
     (fill, colour_keys), (diameter, size_keys) = fills(colours, k, ax), diameters(sizes, k, usual)
     lacking = np.zeros(len(nodes), bool) if k is None or measured is None else ~measured[k, nodes]
     if lacking.any():
-        ax.scatter(*scene.xy[lacking].T, usual**2, "#BBBBBB", "x", linewidths=1.2, zorder=2)
+        ax.scatter(*scene.xy[lacking].T, usual**2, "#BBBBBB", marker="x", linewidths=1.2, zorder=2)
         keys.append(key(f"not measured ({lacking.sum():,})", ls="", marker="x", color=GREY))
     outline = {"edgecolors": INK, "linewidths": np.where(np.isin(nodes, style.centres), 2.2, 0.6)}
     ax.scatter(*scene.xy.T, np.where(lacking, 0, diameter**2), fill, zorder=2, **outline)

@@ -34,8 +34,12 @@ def network_chart(edges: Edges) -> tuple[dict[str, Any], str]:
     pairs, total = edges.pairs[:, order], edges.pairs.shape[1]
     drawn = _drawn(pairs)
     nodes = np.arange(p) if p <= SMALL else np.unique(pairs[:, :drawn])
-    strengths = np.abs(colouring.sizes[order])
-    xy = node_positions(len(nodes), np.searchsorted(nodes, pairs[:, :drawn]), strengths[:drawn], 0)
+    strengths, tested = np.abs(colouring.sizes[order]), min(edges.differs.sum(), drawn)
+
+    def places(nodes: Array, count: int) -> list[Any]:
+        xy = node_positions(len(nodes), np.searchsorted(nodes, pairs[:, :count]), strengths[:count], 0)
+        return list(zip(nodes.tolist(), xy.round(2).tolist()))
+
     kinds = [kind for kind in colouring.kinds if kind.members.any()]
     chart = {
         "classes": network.classes,
@@ -44,8 +48,9 @@ def network_chart(edges: Edges) -> tuple[dict[str, Any], str]:
         "unmeasured": [[]] * K
         if network.measured is None
         else [np.flatnonzero(~row).tolist() for row in network.measured],
-        "nodes": nodes.tolist(),
-        "xy": xy.round(2).tolist(),
+        "places": places(nodes, drawn),
+        # In a large network the differences would be specks, so they get a layout of their own.
+        "testedPlaces": None if p <= SMALL else places(np.unique(pairs[:, :tested]), tested),
         "pairs": pairs.tolist(),
         "drawn": drawn,
         "weights": [plain(row) for row in edges.weights[:, order]],

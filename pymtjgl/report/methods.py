@@ -59,7 +59,7 @@ def methods(analysis: Analysis) -> str:
         sentences += (
             ["[Say how the edges were selected.]"] if tuning is None else _estimate(tuning.best, tuning)
         )
-        sentences.append("Each class was then refitted on its own edges by maximum likelihood.")
+        sentences.append("Each class was refitted on its edges by maximum likelihood.")
     else:
         sentences += _estimate(result, tuning)
     if not getattr(result, "converged", True):
@@ -76,7 +76,7 @@ def _estimate(result: Any, tuning: Tuning | None) -> Iterator[str]:
         yield "The difference between the two precision matrices was estimated directly (Zhao et al. 2014)."
         yield _parameters({"lambda1": result.lambda1}, tuning)
     elif isinstance(result, CommonPlusUnique):
-        yield "Each precision matrix was estimated as a common part plus a part of its own (Lee and Liu 2015)."
+        yield "Each precision matrix was estimated as a common part plus a unique one (Lee and Liu 2015)."
         yield "[Give the lambdas.]"
     elif isinstance(result, Fit):
         yield from _joint(result, tuning)

@@ -62,9 +62,13 @@ def _headed(table: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns=lambda name: names.get(name, name.replace("partial_correlation_", "in ", 1)))
 
 
+def _verdicts(found: Any, untested: Any) -> Any:
+    return np.where(found, "yes", np.where(untested, "not tested", "not found"))
+
+
 def _tested(table: pd.DataFrame, fdr: float, verdict: str) -> pd.DataFrame:
     rows, p = _headed(table), table["p_fdr"]
-    words = np.select([p <= fdr, p.isna()], ["yes", "not tested"], "not found")
+    words = _verdicts(p <= fdr, p.isna())
     rows.insert(sum(name.startswith("feature") for name in table), verdict, words)
     return rows
 
@@ -85,9 +89,7 @@ def _edges(analysis: Analysis) -> Table:
         text = "The estimated differences between the precision matrices, largest first."
     if analysis.test is not None:
         differs = network.tested_columns(analysis.test)["p_fdr"][order] <= analysis.fdr
-        columns["differs"] = np.select(
-            [differs, np.isnan(weights).any(0)[order]], ["yes", "not tested"], "not found"
-        )
+        columns["differs"] = _verdicts(differs, np.isnan(weights[:, order].sum(0)))
     elif len(network.classes) > 1 or isinstance(network, Difference):
         text += " Differences between the classes are untested."
     return _bounded("edges", "Edges", text, _headed(network.pair_table(order, columns)), "fit.edges()")

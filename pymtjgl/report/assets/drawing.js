@@ -2,6 +2,7 @@
 // with its ends a and b, size and kind; the `chosen` feature; and those that are `near` it or `lacking`.
 
 const WIDTHS = 6;
+const MOST_MIDDLES = 500;
 const NAME_ALL = 60;
 const ROOM_PER_NAME = 9000;  // In square pixels.
 const LETTER = 7.5, LINE = 13;  // The size of text, in pixels.
@@ -10,7 +11,7 @@ const LETTER = 7.5, LINE = 13;  // The size of text, in pixels.
 function edgeTraces(view, largest) {
   const groups = new Map(), crowding = Math.min(1, (150 / view.edges.length) ** 0.25);
   for (const { a, b, size, kind, dimmed } of view.edges) {
-    const share = Math.ceil(WIDTHS * Math.abs(size) / largest) / WIDTHS, dashed = size < 0 && !view.bySign;
+    const share = Math.min(1, Math.ceil(WIDTHS * Math.abs(size) / largest) / WIDTHS), dashed = size < 0 && !view.bySign;
     const key = [kind.label, share, dashed, dimmed].join();
     if (!groups.has(key)) {
       const faint = kind.faint && view.chosen === null;
@@ -31,25 +32,34 @@ function edgeTraces(view, largest) {
 
 // Unseen points that give the values of an edge when its middle is pointed at.
 function middleTrace(view, describe) {
-  const edges = view.edges.filter((edge) => !edge.dimmed).slice(0, 600);
+  const edges = view.edges.filter((edge) => !edge.dimmed).slice(0, MOST_MIDDLES);
   const middle = (axis) => edges.map(({ a, b }) => (view.places.get(a)[axis] + view.places.get(b)[axis]) / 2);
   return { x: middle(0), y: middle(1), mode: "markers", marker: { size: 4, opacity: 0 }, hoverinfo: "text", hovertext: edges.map(describe) };
 }
 
-function nodeTrace(view, names, width) {
-  const nodes = [...view.places.keys()], size = Math.min(13, Math.max(3.5, 0.16 * width / Math.sqrt(nodes.length)));
-  const isFar = (node) => view.chosen !== null && !view.near.has(node);
-  return {
-    x: nodes.map((node) => view.places.get(node)[0]), y: nodes.map((node) => view.places.get(node)[1]),
-    mode: "markers", customdata: nodes, hoverinfo: "text",
-    hovertext: nodes.map((node) => literal(names[node]) + (view.lacking.has(node) ? "<br>not measured" : "")),
-    marker: {
-      size: nodes.map((node) => (node === view.chosen ? size + 5 : size)), opacity: 1,
-      symbol: nodes.map((node) => (view.lacking.has(node) ? "x-thin" : "circle")),
-      color: nodes.map((node) => (node === view.chosen ? "#222" : "#fff")),
-      line: { width: 1, color: nodes.map((node) => (isFar(node) ? "#ccc" : "#333")) },
-    },
+// One trace for each look, as Plotly is several times slower with a style for every point.
+function nodeTraces(view, names, width) {
+  const size = Math.min(13, Math.max(3.5, 0.16 * width / Math.sqrt(view.places.size)));
+  const outline = (color) => ({ width: 1, color });
+  const looks = {
+    far: { size, color: "#fff", line: outline("#ccc") },
+    plain: { size, color: "#fff", line: outline("#333") },
+    lacking: { size, symbol: "x-thin", line: outline("#888") },
+    chosen: { size: size + 5, color: "#222" },
   };
+  function lookOf(node) {
+    if (view.lacking.has(node)) return "lacking";
+    if (node === view.chosen) return "chosen";
+    return view.chosen === null || view.near.has(node) ? "plain" : "far";
+  }
+  return Object.entries(looks).map(([look, marker]) => {
+    const nodes = [...view.places.keys()].filter((node) => lookOf(node) === look);
+    return {
+      x: nodes.map((node) => view.places.get(node)[0]), y: nodes.map((node) => view.places.get(node)[1]),
+      mode: "markers", marker, customdata: nodes, hoverinfo: "text",
+      hovertext: nodes.map((node) => literal(names[node]) + (look === "lacking" ? "<br>not measured" : "")),
+    };
+  });
 }
 
 // The names that have room at this zoom: the chosen feature's first, then those with differences, then hubs.

@@ -7,7 +7,7 @@ const RING = 40;
 // Returns the function that chooses a feature by its name.
 function addNetwork(net) {
   const graph = byId("graph"), names = net.features, [first, second] = net.pairs;
-  const overview = new Map(net.nodes.map((node, at) => [node, net.xy[at]]));
+  const allPlaces = new Map(net.places), testedPlaces = new Map(net.testedPlaces ?? net.places);
   const largest = Math.max(...net.sizes.slice(0, net.tested.length + 1).map(Math.abs), 1e-300);
   const pairsOf = names.map(() => []);
   first.forEach((a, pair) => [a, second[pair]].forEach((node) => pairsOf[node].push(pair)));
@@ -31,6 +31,7 @@ function addNetwork(net) {
   function currentView() {
     const own = chosen === null ? [] : pairsOf[chosen].flatMap(edgeOf);
     const near = new Set([chosen, ...own.map(({ pair }) => other(pair, chosen))]);
+    const overview = onlyTested() ? testedPlaces : allPlaces;
     let places = overview, pairs = [...Array(net.drawn).keys()];
     const inRing = chosen !== null && (overview.size > CROWDED || !overview.has(chosen) || own.some(({ pair }) => pair >= net.drawn));
     if (inRing) {
@@ -39,10 +40,6 @@ function addNetwork(net) {
       pairs = [...new Set([...places.keys()].flatMap((node) => pairsOf[node]))];
     }
     const edges = pairs.filter((pair) => places.has(first[pair]) && places.has(second[pair])).flatMap(edgeOf);
-    if (onlyTested() && !inRing) {
-      const ends = new Set([chosen, ...edges.flatMap(({ a, b }) => [a, b])]);
-      places = new Map([...places].filter(([node]) => ends.has(node)));
-    }
     const k = classIndex();
     return { places, edges, own, chosen, near, inRing, lacking: new Set(net.unmeasured[k]), bySign: k !== null || net.bySign };
   }
@@ -57,7 +54,7 @@ function addNetwork(net) {
 
   function draw() {
     const [xaxis, yaxis] = ranges.map((range) => ({ range: [...range], visible: false }));
-    const traces = [...edgeTraces(view, largest), middleTrace(view, describe), nodeTrace(view, names, graph.clientWidth), nameNodes()];
+    const traces = [...edgeTraces(view, largest), middleTrace(view, describe), ...nodeTraces(view, names, graph.clientWidth), nameNodes()];
     const empty = onlyTested() ? "No tested differences here" : "No edges";
     const layout = {
       xaxis, yaxis, font: { ...FONT, shadow: "0 0 2px #fff, 0 0 2px #fff, 0 0 3px #fff" }, margin: { l: 0, r: 0, t: 0, b: 0 },
@@ -73,7 +70,7 @@ function addNetwork(net) {
     const keys = (all ? net.kinds : net.classKinds[k]).flatMap((kind) => {
       const here = view.edges.filter((edge) => edge.kind === kind).length;
       const total = all || !onlyTested() ? kind.count : here;
-      if (!total || (onlyTested() && all && kind.faint)) return [];
+      if (!total || (view.inRing && !here) || (onlyTested() && all && kind.faint)) return [];
       return key(`${kind.label} (${here < total ? `${counted(here)} of ` : ""}${counted(total)})`, `color: ${kind.colour}`);
     });
     if (!view.bySign && view.edges.some(({ size }) => size < 0)) keys.push(key("negative", "border-top-style: dashed"));
@@ -108,8 +105,8 @@ function addNetwork(net) {
 
   function update(refit) {
     view = currentView();
-    const framed = view.inRing ? view.places.keys() : view.own.length ? view.near : overview.keys();
-    if (refit || chosen !== null) ranges = rangesOf([...framed].map((node) => view.places.get(node) ?? overview.get(node)));
+    const framed = view.own.length && !view.inRing ? view.near : view.places.keys();
+    if (refit || chosen !== null) ranges = rangesOf([...framed].map((node) => view.places.get(node)));
     showLegend();
     showNeighbours();
     return draw();
@@ -145,7 +142,8 @@ function addNetwork(net) {
   byId("class").append(...net.classes.map((name, k) => element("option", { value: k }, name)));
   byId("class").hidden = net.classes.length === 1;
   byId("tested").hidden = !net.isTested;
-  byId("class").onchange = byId("only-tested").onchange = () => update(false);
+  byId("class").onchange = () => update(false);
+  byId("only-tested").onchange = () => update(true);
   byId("search").oninput = search;
   byId("search").onkeydown = ({ key }) => { if (key === "Enter" && matches().length) choose(matches()[0]); };
   byId("zoom-in").onclick = () => zoom(0.6);

@@ -1,8 +1,10 @@
 """The optimality conditions, checked from their definition with none of the package's code."""
 
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import numpy as np
+
+FUSING = ("fused", "ordered")
 
 
 def covariances(Y):
@@ -15,8 +17,8 @@ def _slope_of_abs(z, d):
 
 def _slope_of_coupling(penalty, z, d):
     """The one-sided derivative of g at z along d; both are (K, p, p)."""
-    if penalty == "fused":
-        pairs = combinations(range(len(z)), 2)
+    if penalty in FUSING:
+        pairs = combinations(range(len(z)), 2) if penalty == "fused" else pairwise(range(len(z)))
         return sum((_slope_of_abs(z[k] - z[j], d[k] - d[j]) for k, j in pairs), np.zeros_like(z[0]))
     if penalty == "maximum":
         return np.where(np.abs(z) == np.abs(z).max(0), _slope_of_abs(z, d), -np.inf).max(0)
@@ -48,7 +50,7 @@ def violation(theta, S, penalty, lambda1, lambda2, weights=None, penalize_diagon
         unit = 1 / (deviations[:, :, None] * deviations[:, None, :])
     spared = np.eye(p, dtype=bool) & (not penalize_diagonal)
     lam1 = np.where(spared, 0, np.minimum(lambda1, 1e100))
-    lam2 = np.where(spared & (penalty != "fused"), 0, np.minimum(lambda2, 1e100))
+    lam2 = np.where(spared & (penalty not in FUSING), 0, np.minimum(lambda2, 1e100))
     excess = np.sign(pull) * np.maximum(np.abs(pull) - lam1, 0)
     directions = [np.reshape(d, (K, 1, 1)) * np.ones((p, p)) for d in product((-1, 0, 1), repeat=K) if any(d)]
     worst = 0.0

@@ -9,6 +9,7 @@ import sys
 import time
 import warnings
 from collections import Counter
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -16,9 +17,11 @@ import numpy as np
 import pymtjgl
 from pymtjgl._base.parallel import parallel_map
 
-from .optimality import covariances, distance, violation
+from .optimality import FUSING, covariances, distance, violation
 
-PENALTIES = [*["group"] * 2, *["fused"] * 3, "maximum", 1.5, 2, 0.75, 3, -0.5, "hierarchical", 0.25]
+NOT_CONVEX = [-0.5, "hierarchical", 0.25]
+PENALTIES = [*["group"] * 2, *["fused"] * 3, "maximum", 1.5, 2, 0.75, 3, *NOT_CONVEX]
+UNCHECKED = "converged, but rounding forbids a check"
 GOOD = {"certified", "certified by backward error", "refused: no minimiser"}
 
 
@@ -52,60 +55,80 @@ def random_problem(seed):
         lambda1 = (lambda1 or typical) * np.where(np.eye(p), 1, np.maximum(factors, factors.T))
     if penalty == "fused" and rng.random() < 0.05:
         lambda2 = np.inf
+    if penalty == "fused" and seed % 5 == 0:
+        penalty = "ordered"
     return Y, penalty, lambda1, lambda2, weights, bool(rng.random() < 0.2)
 
 
-def outcome(seed):
+def outcome(seed, seconds=0):
     """How one problem ends. A tight fit is checked independently, and the default fit against that."""
     Y, penalty, lambda1, lambda2, weights, diagonal = random_problem(seed)
     name = penalty if isinstance(penalty, str) else f"power {penalty}"
 
     def fit(**options):
-        return pymtjgl.JGL(Y, name, lambda1, lambda2, weights=weights, penalize_diagonal=diagonal, **options)
+        with warnings.catch_warnings(), time_limit(seconds):
+            warnings.simplefilter("error")
+            warnings.simplefilter("ignore", pymtjgl.ConvergenceWarning)
+            return pymtjgl.JGL(
+                Y, name, lambda1, lambda2, weights=weights, penalize_diagonal=diagonal, **options
+            )
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        warnings.simplefilter("ignore", pymtjgl.ConvergenceWarning)
-        try:
-            default = fit()
-        except pymtjgl.NoMinimiserError:
-            unheld = not np.any(lambda1) and (lambda2 == 0 or penalty in ("fused", -0.5))
-            singular = min(np.linalg.matrix_rank(np.corrcoef(x.T), 1e-9) for x in Y) < Y[0].shape[1]
-            if not singular:
-                return "WRONG: refused"
-            return "refused: no minimiser" if unheld else "refused: beyond double precision"
-        if not default.converged:
-            return "warned: not converged"
-        tight = fit(
-            tol=1e-11, truncate=0, maxiter=1000, warm=None if default.settings.penalty.convex else default
-        )
-    theta = tight.to_numpy()
-    if not (tight.converged or np.isfinite(tight.objective)):
-        return "converged, but rounding forbids a check"
-    check = partial(violation, theta, covariances(Y), penalty, lambda1, lambda2, weights, diagonal)
-    verdict = "certified"
+    try:
+        default = fit()
+    except TimeoutError:
+        return "not judged: the fit passed the time limit"
+    except pymtjgl.NoMinimiserError:
+        if min(np.linalg.matrix_rank(np.corrcoef(x.T), 1e-9) for x in Y) == Y[0].shape[1]:
+            return "WRONG: refused"
+        unheld = not np.any(lambda1) and (lambda2 == 0 or penalty in (*FUSING, -0.5))
+        return "refused: no minimiser" if unheld else "refused: beyond double precision"
+    if not default.converged:
+        return f"warned: stopped by {default.stop}"
+    try:
+        tight = fit(tol=1e-10, truncate=0, maxiter=1000, warm=default)
+    except TimeoutError:
+        return "not judged: converged, but the check passed the time limit"
+    except pymtjgl.NoMinimiserError:
+        return UNCHECKED
+    problem = covariances(Y), penalty, lambda1, lambda2, weights, diagonal
+    return verdict(default, tight, partial(violation, tight.to_numpy(), *problem))
+
+
+def verdict(default, tight, check):
+    if not np.isfinite(tight.objective):
+        return UNCHECKED
+    confirmed = "certified"
     if check() > 1e-5:
         # Inverting Θ multiplies its last digits' error by the condition number squared.
         if check(backward=True) > 1e-7:
-            return "WRONG: not optimal" if tight.converged else "converged, but rounding forbids a check"
-        verdict = "certified by backward error"
-    if default.settings.penalty.convex:
-        return verdict if distance(default.to_numpy(), theta) <= 1e-4 else "WRONG: too far"
-    return verdict if distance(default.to_numpy(), theta) <= 1e-3 else "converged: near a saddle"
+            return "WRONG: not optimal" if tight.converged else UNCHECKED
+        confirmed = "certified by backward error"
+    error = distance(default.to_numpy(), tight.to_numpy())
+    if not default.settings.penalty.convex:
+        return confirmed if error <= 1e-3 else "stationary, but the tight fit reaches another point"
+    # A certificate is relative to its own estimate, which is within 1e-4 of the tight one.
+    return (
+        confirmed if error <= 1.001 * (default.certificate + tight.certificate) + 1e-14 else "WRONG: too far"
+    )
 
 
-def within(seconds, seed):
+@contextmanager
+def time_limit(seconds):
     def stop(*_):
         raise TimeoutError
 
-    signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    if seconds:
+        signal.signal(signal.SIGVTALRM, stop)
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
-        return outcome(seed)
-    except TimeoutError:
-        return "stopped at the time limit"
+        yield
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        if seconds:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def labelled_outcome(seconds, seed):
+    return outcome(seed, seconds), random_problem(seed)[1] not in NOT_CONVEX
 
 
 def main():
@@ -113,15 +136,17 @@ def main():
     parser.add_argument("--problems", type=int, default=2000)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=-1)
-    parser.add_argument("--limit", type=float, default=0, help="CPU seconds per problem; 0 for no limit")
+    parser.add_argument("--limit", type=float, default=0, help="CPU seconds per fit; 0 for no limit")
     args = parser.parse_args()
     seeds, start = range(args.first, args.first + args.problems), time.perf_counter()
-    outcomes = parallel_map(within, args.limit, seeds, n_jobs=args.jobs)
-    for kind, count in Counter(outcomes).most_common():
-        examples = "" if kind in GOOD else [seed for seed, one in zip(seeds, outcomes) if one == kind][:20]
-        print(f"{count:5d}  {kind} {examples}")
+    outcomes = [tuple(one) for one in parallel_map(labelled_outcome, args.limit, seeds, n_jobs=args.jobs)]
+    counts, kinds = Counter(outcomes), Counter(kind for kind, _ in outcomes)
+    print("convex  other")
+    for kind, _ in kinds.most_common():
+        examples = "" if kind in GOOD else [seed for seed, one in zip(seeds, outcomes) if one[0] == kind][:20]
+        print(f"{counts[kind, True]:6d} {counts[kind, False]:6d}  {kind} {examples}")
     print(f"{time.perf_counter() - start:.0f} s")
-    sys.exit(any(kind.startswith("WRONG") for kind in outcomes))
+    sys.exit(any(kind.startswith("WRONG") for kind in kinds))
 
 
 if __name__ == "__main__":

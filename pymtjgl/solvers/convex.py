@@ -3,14 +3,13 @@
 import numpy as np
 
 from .._base.arrays import Array
-from .dual_lbfgs import DualLBFGS, iteration_cost
+from .dual_lbfgs import METHOD, DualLBFGS, iteration_cost
+from .feasible_start import feasible_start
 from .newton_system import DIRECT_UNKNOWNS, step_cost
 from .preconditioner import LARGEST_KRONECKER
 from .problem import FEW_ENTRIES, Problem, Solution, Stop, Tick
 from .semismooth_newton import semismooth_newton
 from .unbounded import singular_blocks
-
-METHOD = "dual L-BFGS"
 
 STACK_ENTRIES = 100_000
 """Small blocks iterate together up to this many entries, which spreads Python's cost and fits the cache."""
@@ -45,7 +44,12 @@ def minimise(
             stack = problem.blocks(blocks)
             z, w = stack.start(None if warm is None else layout.take(warm, blocks))
             part = _iterate(DualLBFGS(stack, z, w, first_length), target, maxiter, tick)
-            solution = solution.updated(blocks, _finish(stack, part, target, maxiter, tick))
+            for at in np.flatnonzero(part.certificate > target)[:, None]:
+                finished = _finish(
+                    stack.blocks(at), part.block(at[0]), target, maxiter - part.iters_by_block[at[0]], tick
+                )
+                part = part.updated(at, finished)
+            solution = solution.updated(blocks, part)
     return solution
 
 
@@ -101,14 +105,23 @@ def _allowed_iterations(search: DualLBFGS, wanted: Array, maxiter: int) -> Array
 
 
 def _finish(problem: Problem, solution: Solution, target: float, maxiter: int, tick: Tick) -> Solution:
-    """Give each block that is not yet certified, and has iterations left, to Newton's method."""
-    left = maxiter - solution.iters_by_block
-    for at in np.flatnonzero((solution.certificate > target) & (left > 0)):
-        blocks, one = np.array([at]), problem.block(at)
-        inverse = one.layout.inverse(problem.layout.take(solution.w, blocks))
-        finished = semismooth_newton(one, None if inverse is None else inverse[0], target, left[at], tick)
-        if finished.stop[0] is not Stop.NO_MINIMISER and finished.certificate[0] > solution.certificate[at]:
-            z, w = (problem.layout.take(packed, blocks) for packed in (solution.z, solution.w))
-            finished = finished._replace(z=z, w=w, certificate=solution.certificate[blocks])
-        solution = solution.updated(blocks, finished.judged(target))
-    return solution
+    """Go on with one block that L-BFGS has left uncertified, and count the iterations afresh."""
+    layout = problem.layout
+    if maxiter <= 0:
+        return solution
+    if solution.stop[0] is Stop.ROUNDING and layout.log_det(solution.w).min() == -np.inf:
+        solution = feasible_start(problem, maxiter, tick)
+        if solution.stop[0] is Stop.NO_MINIMISER:
+            return solution
+        if solution.stop[0] is Stop.CONVERGED:
+            search = DualLBFGS(problem, solution.z, solution.w, resume=True)
+            solution = _iterate(search, target, maxiter - solution.iters, tick).after(solution)
+    if solution.stop[0] is Stop.CONVERGED or solution.iters >= maxiter:
+        return solution
+    inverse = layout.inverse(solution.w)
+    newton = semismooth_newton(
+        problem, inverse[0] if inverse else None, target, maxiter - solution.iters, tick
+    )
+    if newton.stop[0] is not Stop.NO_MINIMISER and newton.certificate[0] > solution.certificate[0]:
+        newton = newton._replace(z=solution.z, w=solution.w, certificate=solution.certificate)
+    return newton.after(solution)

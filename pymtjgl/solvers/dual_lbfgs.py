@@ -20,17 +20,23 @@ from .preconditioner import Preconditioner, preconditioner_at
 from .problem import FEW_ENTRIES, Problem
 from .scaled_dual import ScaledDual
 
+METHOD = "dual L-BFGS"
+
 NEAR = 0.1
 """A start with a smaller residual is taken as it is."""
 
 SHORTEN, LENGTHEN = 3, 2
 """The factors by which t changes after a point is refused, and after one is accepted."""
 
-STALL_BELOW = 1e-10
-"""The search gives up at this t."""
+SHORT, STALL_BELOW = 1e-3, 1e-10
+"""The t at which single precision is suspected, and that at which the search gives up."""
 
 CAREFUL_AFTER = 4
-"""The refused steps after which a block takes only directions that are sure to descend."""
+"""After this many refused points, a block takes only directions that are sure to descend. Its Hessian is
+also stiffer than the units assume, so the gradient step is halved, and again after each such number."""
+
+MOST_HALVINGS = 8
+"""A shorter gradient step would no longer tell which entries the penalty holds."""
 
 DRIFT = np.log(1.7)
 """The units and the preconditioner are renewed when the log of a diagonal entry has moved this far."""
@@ -56,12 +62,15 @@ def iteration_cost(classes: int, size: int) -> float:
 class DualLBFGS:
     """The state of the iteration on a stack of blocks. Its caller decides when each block is done."""
 
-    def __init__(self, problem: Problem, z: Array, w: Array, first_length: float = 1) -> None:
+    def __init__(
+        self, problem: Problem, z: Array, w: Array, first_length: float = 1, *, resume: bool = False
+    ):
+        """Start from a guess at Z and W. With `resume`, W is feasible, and is taken as it is."""
         count = problem.layout.count
         # Single precision doubles the speed of all but the smallest stacks.
-        for dtype in (np.float32, np.float64) if z.size > FEW_ENTRIES else (np.float64,):
-            self.dual = ScaledDual(problem, problem.layout.diagonal(z), dtype)
-            if self._start(*self.dual.scaled(z, w)):
+        for dtype in (np.float32, np.float64) if z.size > FEW_ENTRIES and not resume else (np.float64,):
+            self.dual = ScaledDual(problem, problem.layout.diagonal(z), dtype, np.ones(count))
+            if (self._resume if resume else self._start)(*self.dual.scaled(z, w)):
                 break
         self.stalled = self.point.objective == np.inf
         """Whether each block has no positive definite W to go on from, or has reached its rounding error."""
@@ -89,6 +98,12 @@ class DualLBFGS:
             point.put(searching, trial)
         self.step = self.dual.gradient_step(point)
         return bool(point.objective.max() < np.inf)
+
+    def _resume(self, z: Array, subgradient: Array) -> bool:
+        """Take so short a step that it only projects Λ again."""
+        self.point = self.dual.along_arc(subgradient, z.copy(), np.full(z.shape[1], SHORT**2))
+        self.step = self.dual.gradient_step(self.point)
+        return bool(self.point.objective.max() < np.inf)
 
     def advance(self, wanted: Array) -> None:
         """Try one point on each block's arc, and move there if it is no worse. `wanted` are residuals."""
@@ -132,12 +147,16 @@ class DualLBFGS:
         """Keep the units and the preconditioner fitted to the estimate, and the precision ahead of it."""
         dual, residual = self.dual, self.step.residual
         least, idle = ROUNDING[dual.dtype]
-        if self.iters > idle or self.best.min() < least:
-            spent = ((self.best < least) | (self.iters > self.best_at + idle)) & (residual > wanted)
+        if self.iters > CAREFUL_AFTER or self.best.min() < least:
+            spent = ((self.best < least) | (self.iters > self.best_at + idle) | (self.length < SHORT)) & (
+                residual > wanted
+            )
             if dual.dtype is np.float64:
                 self.stalled |= spent & (self.best < NEAR_ROUNDING)
             elif spent.any():
                 return self._rescale(np.ones_like(spent), np.float64)
+        if self.refusals.max() >= CAREFUL_AFTER and (stiff := self._gradient_step() < dual.length).any():
+            return self._rescale(stiff, dual.dtype)
         due = self.iters >= self.refit_at
         if due:
             self.refit_at = self.iters + min(self.iters + REFIT_AFTER[0], REFIT_AFTER[1])
@@ -148,21 +167,27 @@ class DualLBFGS:
         if due:
             self.preconditioner = preconditioner_at(dual, self.point, self.step, self.preconditioner)
 
+    def _gradient_step(self) -> Array:
+        return 0.5 ** np.minimum(self.refusals // CAREFUL_AFTER, MOST_HALVINGS)
+
     def _rescale(self, blocks: Array, dtype: Precision) -> None:
         """Measure these blocks in the units of their present estimate."""
         old = self.dual
         diagonal = np.where(blocks[:, None], old.layout.diagonal(self.point.theta), old.diagonal)
-        self.dual = ScaledDual(old.problem, diagonal, dtype)
+        self.dual = ScaledDual(
+            old.problem, diagonal, dtype, np.where(blocks, self._gradient_step(), old.length)
+        )
         ratio = self.dual.unit / old.unit
-        self.point = self.point._replace(subgradient=self.point.subgradient * ratio)
-        if dtype is not old.dtype:  # A very short step projects Λ again, in the new precision.
-            self.point = self.dual.along_arc(
-                self.point.subgradient, self.step.z / ratio, np.full(len(blocks), 1e-3)
-            )
-            self.stalled |= self.point.objective == np.inf
-            self.memory = Memory(self.point.w)
-        self.memory.forget(blocks)
-        self.step = self.dual.gradient_step(self.point)
+        subgradient = self.point.subgradient * ratio
+        if dtype is old.dtype:
+            self.point = self.point._replace(subgradient=subgradient)
+            self.step = self.dual.gradient_step(self.point)
+            self.memory.forget(blocks)
+        else:
+            z = self.step.z / ratio
+            if not (self._resume(z, subgradient) or self._start(z, subgradient)):
+                self.stalled |= self.point.objective == np.inf
+            self.memory, self.length = Memory(z), np.ones(len(blocks))
         self.best[blocks], self.best_at[blocks] = self.step.residual[blocks], self.iters
         self.preconditioner = preconditioner_at(self.dual, self.point, self.step, self.preconditioner)
 
@@ -184,7 +209,9 @@ class DualLBFGS:
     def keep(self, blocks: Array) -> None:
         """Go on with these blocks alone."""
         dual = self.dual
-        self.dual = ScaledDual(dual.problem.blocks(blocks), dual.diagonal[:, blocks], dual.dtype)
+        self.dual = ScaledDual(
+            dual.problem.blocks(blocks), dual.diagonal[:, blocks], dual.dtype, dual.length[blocks]
+        )
         self.point, self.step = self.point.take(blocks), self.step.take(blocks)
         self.memory.keep(blocks)
         if self.preconditioner:

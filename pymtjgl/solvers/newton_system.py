@@ -23,6 +23,9 @@ DIRECT_UNKNOWNS = 4000
 MOST_GRADIENTS = 500
 """The iterations of conjugate gradients in one step. Any number gives a direction of ascent."""
 
+GRADIENTS_PER_ITERATION = 10
+"""This many of them count as one iteration, so that `maxiter` bounds the time on a large block too."""
+
 NUDGE = 1e-8
 """The relative size of the differences that give J: the square root of the precision."""
 
@@ -40,13 +43,16 @@ def step_cost(classes: int, unknowns: Array) -> Array:
 
 def newton_direction(
     problem: Problem, w: Array, misfit: Array, a: Array, z: Array, length: Array
-) -> Array | None:
-    """X, where `misfit` is Θ - Z and Z is the prox of `a`. None if rounding makes the system singular."""
+) -> tuple[Array | None, int]:
+    """X, or None if rounding makes the system singular; and the iterations that it counts as.
+
+    `misfit` is Θ - Z, and Z is the prox of `a`.
+    """
     layout, (at, u) = problem.layout, _free_directions(problem, a, z, length)
     scaled = w * np.sqrt(problem.weights)
     dense, share = layout.unpack(scaled), np.where(layout.on_diagonal[at], 0.5, 1)
     if not len(at):
-        return layout.sandwich(dense, misfit)
+        return layout.sandwich(dense, misfit), 1
 
     def spread(y: Array) -> Array:
         return np.array([np.bincount(at, own * y / share, z.shape[1]) for own in u])
@@ -54,13 +60,13 @@ def newton_direction(
     def gather(packed: Array) -> Array:
         return (u * packed[:, at]).sum(0)
 
-    right = gather(layout.sandwich(dense, misfit))
+    right, iterates = gather(layout.sandwich(dense, misfit)), list[Array]()
     if len(at) <= DIRECT_UNKNOWNS:
         lower = _lower_triangle(dense[:, 0], u, layout.rows[at], layout.columns[at])
         diagonal = np.einsum("ii->i", lower)
         diagonal += 1 / share + 2 * np.finfo(float).eps * diagonal
         if cholesky(lower) == -np.inf:
-            return None
+            return None, 1
         y = routine("potrs", lower.dtype)(lower, right, lower=1)[0]
     else:
         own = 1 / share + (u * u * layout.outer(layout.diagonal(scaled))[:, at]).sum(0)
@@ -68,10 +74,13 @@ def newton_direction(
             (len(at),) * 2, lambda y: y / share + gather(layout.sandwich(dense, spread(y))), dtype=float
         )
         jacobi = scipy.sparse.diags(1 / own)
-        y = scipy.sparse.linalg.cg(system, right, rtol=UNRESOLVED, maxiter=MOST_GRADIENTS, M=jacobi)[0]
+        y = scipy.sparse.linalg.cg(
+            system, right, rtol=UNRESOLVED, maxiter=MOST_GRADIENTS, M=jacobi, callback=iterates.append
+        )[0]
     change = layout.sandwich(dense, misfit - spread(y))
     # Along U that difference nearly cancels, but y gives it directly.
-    return change + spread((y / share - gather(change)) * share / (u * u).sum(0))
+    change += spread((y / share - gather(change)) * share / (u * u).sum(0))
+    return change, 1 + len(iterates) // GRADIENTS_PER_ITERATION
 
 
 def _free_directions(problem: Problem, a: Array, z: Array, length: Array) -> tuple[Array, Array]:

@@ -200,6 +200,11 @@ class Solution(NamedTuple):
             iterations[method] = iterations.get(method, 0) + counts
         return self._replace(iters=int(np.max(sum(iterations.values()))), iterations=iterations)
 
+    def block(self, at: int) -> "Solution":
+        """Where one block stands, without the record of its iterations."""
+        z, w = (whole.reshape(len(whole), len(self.stop), -1)[:, at] for whole in (self.z, self.w))
+        return Solution(z, w, self.certificate[at : at + 1], 0, {}, self.stop[at : at + 1])
+
     def updated(self, blocks: Array, later: "Solution") -> "Solution":
         """This solution after later work on the blocks at these ascending positions. It uses its arrays up."""
         count = len(self.certificate)

@@ -74,14 +74,15 @@ def block_dots(a: Array, b: Array) -> Array:
 class ScaledDual:
     """A problem's dual, with Z_ab measured in a unit near √(θ_aa θ_bb), and Λ_ab in its reciprocal.
 
-    The prox couples the classes, so they share the unit.
+    The prox couples the classes, so they share the unit. `length` scales each block's gradient step.
     """
 
-    def __init__(self, problem: Problem, diagonal: Array, dtype: Precision) -> None:
+    def __init__(self, problem: Problem, diagonal: Array, dtype: Precision, length: Array) -> None:
+        self.length = length
         self.problem, self.diagonal, self.dtype = problem, diagonal, dtype
         layout = self.layout = problem.layout
         curvature = np.square(diagonal, dtype=float) / problem.weights[..., None]
-        root = (curvature.sum(0) / (len(curvature) * GRADIENT_STEP)) ** 0.25
+        root = (curvature.sum(0) / (len(curvature) * GRADIENT_STEP * length[:, None])) ** 0.25
         self.class_unit = root * root * np.sqrt(problem.weights)[..., None]
         """(K, count, size): a class's Hessian is M ⊗ M, where M_ab = θ_ab / √(class_unit_a · class_unit_b)."""
         unit = layout.by_block(layout.outer(root.astype(dtype)))

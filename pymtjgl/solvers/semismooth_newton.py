@@ -61,7 +61,8 @@ def semismooth_newton(
         if not step.move_to(subgradient):
             stop = Stop.ROUNDING
             break
-        iters += (steps := step.solve(min(STEPS_PER_CENTRE, maxiter - iters), tick))
+        steps = step.solve(maxiter - iters, tick)
+        iters += step.iters
         certificate, is_near = problem.certificate(step.z, step.feasible, step.length), best[2][0] < NEAR
         idle_rounds = idle_rounds + 1 if is_near and certificate[0] > best[2][0] / 2 else 0
         if certificate[0] <= best[2][0]:
@@ -92,6 +93,7 @@ class _ProximalStep:
 
     def __init__(self, problem: Problem, centre: Array, length: Array) -> None:
         self.problem, self.centre, self.length = problem, centre, length
+        self.iters = 0
         self.share = np.where(problem.layout.on_diagonal, 0.5, 1)
 
     def move_to(self, subgradient: Array) -> bool:
@@ -105,13 +107,13 @@ class _ProximalStep:
             self.gradient = self.share * (self.theta - self.z)
         return inverse is not None
 
-    def solve(self, most: int, tick: Tick) -> int:
+    def solve(self, maxiter: int, tick: Tick) -> int:
         """Take at least one Newton step, and return how many it took."""
-        for steps in range(1, most + 1):
+        for steps in range(1, STEPS_PER_CENTRE):
             tick()
-            if not self._improve() or self.is_solved():
+            if not self._improve() or self.is_solved() or self.iters >= maxiter:
                 return steps
-        return most
+        return STEPS_PER_CENTRE
 
     def is_solved(self) -> bool:
         """Whether what is left to do is under a tenth of the step itself, as Rockafellar's rule asks."""
@@ -120,7 +122,10 @@ class _ProximalStep:
 
     def _improve(self) -> bool:
         """One Newton step, shortened by bisection until the slope has at least halved."""
-        change = newton_direction(self.problem, self.w, self.theta - self.z, self.a, self.z, self.length)
+        change, iters = newton_direction(
+            self.problem, self.w, self.theta - self.z, self.a, self.z, self.length
+        )
+        self.iters += iters
         if change is None or not (slope := dot(self.gradient, change)) > 0:
             return False
         start, low, high, fraction = self.subgradient, 0.0, 1.0, 1.0

@@ -23,8 +23,8 @@ PATIENCE = 40
 NEWTON_STEPS = 10
 """About how many steps Newton's method takes from where L-BFGS leaves off."""
 
-LEFT_FOR_NEWTON = 100
-"""Iterations of `maxiter` that L-BFGS leaves unused where Newton's method could follow it."""
+SHARE_BEFORE_NEWTON = 0.4
+"""The most of `maxiter` that a slow L-BFGS may use where Newton's method could follow it."""
 
 
 def minimise(
@@ -98,10 +98,10 @@ def _allowed_iterations(search: DualLBFGS, wanted: Array, maxiter: int) -> Array
     # Classes that share a value share an unknown.
     unknowns = (z[0] != 0).sum(-1) + ((z[1:] != 0) & (z[1:] != z[:-1])).sum((0, 2))
     newton = NEWTON_STEPS * step_cost(len(z), unknowns) / iteration_cost(len(z), size)
-    gained, to_gain = np.log(1 / search.best), np.log(search.best / wanted)
-    allowed = np.where(search.iters * to_gain > newton * gained, newton / 2, maxiter)
-    allowed = np.minimum(allowed, max(maxiter - LEFT_FOR_NEWTON, min(PATIENCE, maxiter)))
-    return np.where(unknowns <= DIRECT_UNKNOWNS, allowed, maxiter)
+    # At the rate so far, from a residual near 1.
+    remaining = search.iters * np.log(search.best / wanted) / np.log(1 / np.minimum(search.best, 0.99))
+    is_slow = (remaining > np.minimum(newton, maxiter - search.iters)) & (unknowns <= DIRECT_UNKNOWNS)
+    return np.where(is_slow, np.minimum(newton / 2, SHARE_BEFORE_NEWTON * maxiter), maxiter)
 
 
 def _finish(problem: Problem, solution: Solution, target: float, maxiter: int, tick: Tick) -> Solution:
@@ -110,7 +110,8 @@ def _finish(problem: Problem, solution: Solution, target: float, maxiter: int, t
     if maxiter <= 0:
         return solution
     if solution.stop[0] is Stop.ROUNDING and layout.log_det(solution.w).min() == -np.inf:
-        solution = feasible_start(problem, maxiter, tick)
+        newton_can_follow = solution.z.size <= DIRECT_UNKNOWNS
+        solution = feasible_start(problem, min(PATIENCE, maxiter) if newton_can_follow else maxiter, tick)
         if solution.stop[0] is Stop.NO_MINIMISER:
             return solution
         if solution.stop[0] is Stop.CONVERGED:

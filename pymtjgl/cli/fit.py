@@ -45,7 +45,7 @@ def fit_command(arguments: argparse.Namespace) -> int:
             options.setdefault("lambda2", [0.0])
         resampling = _resampling(options, tested) | {"checkpoint": out / CHECKPOINT}
         fit, tuning = estimate(Y, options, resampling)
-        print(respelled(repr(fit if hasattr(fit, "tuning") else tuning or fit)))
+        print(_summary(fit if hasattr(fit, "tuning") else tuning or fit))
         test, notes = _test(Y, options, resampling) if tested else (None, [])
         sections = {"Input": f"{arguments.command}\n\n{described}"}
         write_results(out, fit, tuning, test, data=Y, notes=notes, sections=sections)
@@ -70,6 +70,14 @@ def _describe(Y: Annotated) -> str:
     ]
     lines += [f"  {name}: {len(table)} samples ({listing(table.index, 3)})" for name, table in Y.items()]
     return "\n".join([*lines, *map(respelled, Y.notes)])
+
+
+def _summary(result: Any) -> str:
+    """A result as Python prints it, but with its notes' advice in the command's own options."""
+    text = repr(result)
+    for note in getattr(result, "notes", ()):
+        text = text.replace(note, respelled(note))
+    return text
 
 
 def _resampling(options: Mapping[str, Any], tested: bool) -> dict[str, Any]:
@@ -99,5 +107,5 @@ def _test(Y: Annotated, options: Mapping[str, Any], resampling: dict[str, Any]) 
             raise
         tell("warning", note := f"The differences were not tested: {error}")
         return None, [respelled(note)]
-    print(respelled(repr(test)))
+    print(_summary(test))
     return test, [LATENT_NOTE] if options.get("model") == "latent" else []

@@ -9,7 +9,12 @@ from .options import FIT_OPTIONS, flag
 
 BAD_INPUT, NOT_CONVERGED, INTERRUPTED = 2, 3, 130
 
-PHRASES = {"subjects=False": "--independent-rows", "n_jobs": "--jobs", "tune()": "tuning"}
+PHRASES = {
+    "subjects=False": "--independent-rows",
+    "n_jobs": "--jobs",
+    "tune()": "tuning",
+    "permutation_test": "--test",
+}
 NAME = "|".join(sorted((name for table in FIT_OPTIONS.values() for name in table), key=len, reverse=True))
 VALUE = r"""True|False|"[^"]*"|'[^']*'|-?[\d.]*\d(?:e[-+]?\d+)?"""
 ARGUMENT = re.compile(

@@ -167,7 +167,7 @@ def _settled(
     """A, B and a subgradient of f, after repeating the split of X until B moves by less than `enough`.
 
     The gap is of first order in the two parts' disagreement on the dual, but of second order in the error
-    of X. Removing the disagreement takes no likelihood step, and halves the iterations.
+    of X. Removing the disagreement takes no likelihood step, and saves a third of the iterations.
     """
     anderson = Anderson(b.size)
     reach = np.sqrt(enough * np.sqrt(step * x[:, 0].size))

@@ -19,7 +19,7 @@ from ..inputs.classes import Classes, as_classes
 from ..inputs.settings import checked_settings
 from ..penalties import choose_penalty
 from ..results.network import Network
-from ..selection.grid import omegas_to_lambdas
+from ..selection.joint import omegas_to_lambdas
 from .metrics import recovery
 from .simulate import check_correlation_factor, simulate
 

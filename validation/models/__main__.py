@@ -29,7 +29,7 @@ def main():
         "--sizes", type=int, nargs="+", default=[100, 500], help="numbers of features to time"
     )
     parser.add_argument("--limit", type=float, default=30, help="seconds that a run of hglasso may take")
-    parser.add_argument("--replicates", type=int, default=10)
+    parser.add_argument("--replicates", type=int, default=5)
     parser.add_argument("--first-seed", type=int, default=100)
     options, failed = parser.parse_args(), False
     if unknown := set(options.parts) - PARTS.keys():

@@ -14,14 +14,14 @@ from ...inputs.settings import checked_settings
 from ...results.models import LatentFit
 from ...selection.estimator import Estimator, Row
 from ...selection.indefinite import repairs
-from ...selection.refit_score import NEUTRAL_SAMPLES, RefitScore, naming, naming_edges
+from ...selection.refit_score import NEUTRAL_SAMPLES, RefitScore, naming
 from ...solvers.sum_of_parts import outer
 
 HUB_EDGE = 1.0
 """The least charge for a hub's edge, beside that for naming it. Noise earns as much on average."""
 
 LOADING = 3.0
-"""The charge for a loading. The best factor in pure noise earns up to 2 for each (Marchenko and Pastur)."""
+"""The least that a loading pays, if log n is less. A factor of noise earns up to 2 a loading."""
 
 
 OWN_VALUE = 2.0
@@ -48,12 +48,15 @@ class HubScore(RefitScore):
         is_hub = network.features.isin(named)
         at_hub, rest = is_hub[network.pairs].any(0), p - is_hub.sum()
         degrees = np.bincount(network.pairs.ravel(), minlength=p)[is_hub]
-        cost = naming(K * p, len(named)) + (2 * np.log(p) + naming(p - 1, np.minimum(degrees, p // 2))).sum()
-        cost += naming_edges(rest * (rest - 1) / 2, (~at_hub).sum()) - naming_edges(
-            self.possible, len(at_hub)
-        )
+        cost = naming(K * p, len(named)) + (2 * np.log(p) + _naming_few(p - 1, degrees)).sum()
+        cost += _naming_few(rest * (rest - 1) / 2, (~at_hub).sum()) - _naming_few(self.possible, len(at_hub))
         cost += at_hub.sum() * max(HUB_EDGE - np.log(self.evidence.sizes.sum() / NEUTRAL_SAMPLES), 0)
         return row | {self.name: row[self.name] + float(cost)}
+
+
+def _naming_few(total: Any, chosen: Any) -> Any:
+    """As `naming`, which past half of the total would fall, and so reward a complete graph."""
+    return naming(total, np.minimum(chosen, total / 2))
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ class LatentScore(RefitScore):
         if (added := repairs(classes.standardised)) is not None:
             correlations += added
         losses = list(map(_refitted_loss, correlations, thetas, fit.ranks, sizes))
-        cost = (LOADING + np.maximum(np.log(sizes / NEUTRAL_SAMPLES), 0)) @ factor_parameters(fit)
+        cost = np.maximum(np.log(sizes), LOADING) @ factor_parameters(fit)
         cost += self.charges(fit) + OWN_VALUE * np.count_nonzero(fit.values)
         return {"pairs": fit.pairs.shape[1], self.name: float((sizes - 1) @ losses + cost)}
 

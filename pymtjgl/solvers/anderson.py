@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from .._base.arrays import Array
-from .._base.linalg import dot
+from .._base.blas import dot
 
 SHORTEST, LONGEST, CACHED_VALUES = 6, 12, 200_000
 """How many changes are kept. A long memory helps hard problems, and is cheap while it stays in the cache."""

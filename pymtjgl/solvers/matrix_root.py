@@ -13,7 +13,7 @@ import numpy as np
 import scipy
 
 from .._base.arrays import Array
-from .._base.linalg import dot
+from .._base.blas import dot
 
 
 class MatrixRoot:

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from .._base.arrays import Array
-from .._base.linalg import dot
+from .._base.blas import dot
 from ..penalties.base import Penalty, soft_threshold
 from .matrix_root import MatrixRoot
 

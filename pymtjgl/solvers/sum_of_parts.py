@@ -21,8 +21,8 @@ import numpy as np
 import scipy
 
 from .._base.arrays import Array
+from .._base.blas import dot
 from .._base.errors import NoMinimiserError
-from .._base.linalg import dot
 from .anderson import Anderson
 from .matrix_root import MatrixRoot
 from .parts import SparsePart, StructuredPart

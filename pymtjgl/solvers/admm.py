@@ -1,11 +1,14 @@
-"""The ADMM iteration of R's JGL, step for step."""
+"""The ADMM iteration of Danaher, Wang and Witten (2014), step for step as R's JGL takes it.
 
-from collections.abc import Callable
+Θ ← argmin likelihood(Θ) + ρ/2 ‖Θ - Z + U‖²     (one eigendecomposition per class)
+Z ← prox_{P/ρ}(Θ + U)
+U ← U + Θ - Z
+"""
 
 import numpy as np
 
 from .._base.arrays import Array
-from .problem import Problem, Solution, Stop
+from .problem import Problem, Solution, Stop, Tick
 
 
 def admm(
@@ -14,12 +17,12 @@ def admm(
     rho: float,
     tol: float,
     maxiter: int,
-    tick: Callable[[], object],
+    tick: Tick,
     rho_increment: float = 1,
 ) -> tuple[Solution, Array]:
     """Iterate until Θ stops moving, as R does. Returns the solution, and the last dense Θ."""
     layout, weights, covariance = problem.layout, problem.weights, problem.covariance
-    theta, w = problem.start(warm)
+    theta, w = problem.start(warm, fused=False)
     z, u = np.zeros_like(theta), np.zeros_like(theta)
     if warm is not None and np.array_equal(theta, warm):
         z, u = theta, weights * (w - covariance) / rho

@@ -7,7 +7,7 @@ from .dual_lbfgs import METHOD, DualLBFGS, iteration_cost
 from .feasible_start import feasible_start
 from .newton_system import DIRECT_UNKNOWNS, step_cost
 from .preconditioner import LARGEST_KRONECKER
-from .problem import FEW_ENTRIES, Problem, Solution, Stop, Tick
+from .problem import Problem, Solution, Stop, Tick
 from .semismooth_newton import semismooth_newton
 from .unbounded import singular_blocks
 
@@ -17,8 +17,17 @@ STACK_ENTRIES = 100_000
 CERTIFICATE_PER_RESIDUAL = 9
 """The usual ratio on real data, which times the first certificate. Later ones go by the block's own."""
 
-PATIENCE = 40
-"""L-BFGS takes this many iterations before its progress is judged."""
+AIM = 0.7
+"""After a certificate that fails, the next aims this far below the target. One costs over an iteration."""
+
+LEAST_TAKEN_OUT = 10_000
+"""Fewer entries than this cost less to carry along in a stack than to certify and take out."""
+
+PATIENCE, JUDGED_EVERY = 40, 10
+"""L-BFGS takes this many iterations before its progress is judged, and this many between judgements."""
+
+EXACT = 1e-13
+"""Newton's method cannot improve on this certificate."""
 
 NEWTON_STEPS = 10
 """About how many steps Newton's method takes from where L-BFGS leaves off."""
@@ -31,26 +40,28 @@ def minimise(
     problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Tick, first_length: float = 1
 ) -> Solution:
     """Solve each block until its certificate is at most `target`, or say why it cannot be done."""
-    layout = problem.layout
     solution = singular_blocks(problem)
     waiting = np.flatnonzero([stop is not Stop.NO_MINIMISER for stop in solution.stop])
-    together = (
-        STACK_ENTRIES // (len(problem.weights) * layout.entries) if layout.size <= LARGEST_KRONECKER else 1
-    )
-    stacks = -(-len(waiting) // max(together, 1))
     # Points that are not positive definite give infinities, and are refused by their objective.
     with np.errstate(all="ignore"):
-        for blocks in np.array_split(waiting, stacks) if stacks > 1 else [waiting] * stacks:
+        for blocks in _stacks(problem, waiting):
             stack = problem.blocks(blocks)
-            z, w = stack.start(None if warm is None else layout.take(warm, blocks))
+            z, w = stack.start(None if warm is None else problem.layout.take(warm, blocks))
             part = _iterate(DualLBFGS(stack, z, w, first_length), target, maxiter, tick)
-            for at in np.flatnonzero(part.certificate > target)[:, None]:
-                finished = _finish(
-                    stack.blocks(at), part.block(at[0]), target, maxiter - part.iters_by_block[at[0]], tick
-                )
-                part = part.updated(at, finished)
+            for at in np.flatnonzero(part.certificate > target).tolist():
+                if (left := maxiter - part.iters_by_block[at]) > 0:
+                    finished = _finish(stack.block(at), part.block(at), target, left, tick)
+                    part = part.updated(np.array([at]), finished)
             solution = solution.updated(blocks, part)
     return solution
+
+
+def _stacks(problem: Problem, blocks: Array) -> list[Array]:
+    """The blocks, in the groups that iterate together."""
+    layout = problem.layout
+    most = STACK_ENTRIES // (len(problem.weights) * layout.entries) if layout.size <= LARGEST_KRONECKER else 1
+    stacks = -(-len(blocks) // max(most, 1))
+    return np.array_split(blocks, stacks) if stacks > 1 else [blocks] * stacks
 
 
 def _iterate(search: DualLBFGS, target: float, maxiter: int, tick: Tick) -> Solution:
@@ -61,24 +72,18 @@ def _iterate(search: DualLBFGS, target: float, maxiter: int, tick: Tick) -> Solu
     active, wanted = np.arange(count), np.full(count, target / CERTIFICATE_PER_RESIDUAL)
     while True:
         ended = search.stalled.copy()
-        if search.iters >= maxiter or search.iters >= PATIENCE and search.iters % 10 == 0:
+        if search.iters >= maxiter or search.iters >= PATIENCE and search.iters % JUDGED_EVERY == 0:
             ended |= search.iters >= _allowed_iterations(search, wanted, maxiter)
         ready = (ended | (search.step.residual <= wanted)).nonzero()[0]
-        # A few tiny blocks cost less to carry along than to take out.
-        if (
-            len(ready) == len(active)
-            or len(ready) * K * entries > 3 * FEW_ENTRIES
-            or len(ready)
-            and ended.any()
-        ):
+        is_worthwhile = len(ready) == len(active) or len(ready) * K * entries > LEAST_TAKEN_OUT
+        if is_worthwhile or np.count_nonzero(ended):
             at = active[ready]
             z[:, at], w[:, at], certificate[at] = search.certified(ready)
             iterations[at], stalled[at] = search.iters, search.stalled[ready]
             ended[ready] |= certificate[at] <= target
             if ended.all():
                 break
-            # Aim a little below the target, since a certificate costs more than an iteration.
-            wanted[ready] = search.step.residual[ready] * np.maximum(0.7 * target / certificate[at], 0.01)
+            wanted[ready] = search.step.residual[ready] * np.maximum(AIM * target / certificate[at], 0.01)
             search.stalled[ready] |= ~(wanted[ready] > 0)
             if ended.any():
                 kept = (~ended).nonzero()[0]
@@ -87,9 +92,8 @@ def _iterate(search: DualLBFGS, target: float, maxiter: int, tick: Tick) -> Solu
         search.advance(wanted)
         tick()
     stop = [Stop.ROUNDING if one else Stop.MAXITER for one in stalled.tolist()]
-    return Solution.of(METHOD, z.reshape(K, -1), w.reshape(K, -1), certificate, iterations, stop).judged(
-        target
-    )
+    solution = Solution.of(METHOD, z.reshape(K, -1), w.reshape(K, -1), certificate, iterations, stop)
+    return solution.judged(target)
 
 
 def _allowed_iterations(search: DualLBFGS, wanted: Array, maxiter: int) -> Array:
@@ -107,8 +111,6 @@ def _allowed_iterations(search: DualLBFGS, wanted: Array, maxiter: int) -> Array
 def _finish(problem: Problem, solution: Solution, target: float, maxiter: int, tick: Tick) -> Solution:
     """Go on with one block that L-BFGS has left uncertified, and count the iterations afresh."""
     layout = problem.layout
-    if maxiter <= 0:
-        return solution
     if solution.stop[0] is Stop.ROUNDING and layout.log_det(solution.w).min() == -np.inf:
         newton_can_follow = solution.z.size <= DIRECT_UNKNOWNS
         solution = feasible_start(problem, min(PATIENCE, maxiter) if newton_can_follow else maxiter, tick)
@@ -119,6 +121,8 @@ def _finish(problem: Problem, solution: Solution, target: float, maxiter: int, t
             solution = _iterate(search, target, maxiter - solution.iters, tick).after(solution)
     if solution.stop[0] is Stop.CONVERGED or solution.iters >= maxiter:
         return solution
+    if solution.certificate[0] < EXACT:
+        return solution._replace(stop=(Stop.ROUNDING,))
     inverse = layout.inverse(solution.w)
     newton = semismooth_newton(
         problem, inverse[0] if inverse else None, target, maxiter - solution.iters, tick

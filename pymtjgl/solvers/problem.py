@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +20,9 @@ FEW_ENTRIES = 3000
 
 DENSE_SHARE = 0.25
 """Above this share of entries, picking them out costs more than a prox of all. More classes cost more."""
+
+FAR_BELOW = 10
+"""A start raises only variances this far below their mean, since W = S on the diagonal is surely feasible."""
 
 NEGLIGIBLE_PART = 1e-3
 """A feature is not blamed for a divergence in which its part is this much smaller than the largest."""
@@ -61,10 +63,16 @@ class Problem:
         z = self.prox(a, step * self.lam1, step * self.lam2)
         return z, self.covariance + (a - z) / step / self.weights
 
-    def start(self, warm: Array | None) -> tuple[Array, Array]:
-        """Matrices to start from, and their inverses: `warm` where it is positive definite, or a diagonal."""
+    def start(self, warm: Array | None, *, fused: bool = True) -> tuple[Array, Array]:
+        """Matrices to start from, and their inverses: `warm` where it is positive definite, or a diagonal.
+
+        With `fused`, the diagonal allows for how far fusing can raise a variance that is far below the others.
+        """
         layout = self.layout
         variances = layout.diagonal(self.covariance) + layout.diagonal(self.lam1) / self.weights[..., None]
+        if fused and self.penalty.fuses:
+            reach = layout.diagonal(self.lam2) / self.weights[..., None]
+            variances = np.maximum(variances, np.minimum(reach, variances.mean(0) / FAR_BELOW))
         variances[variances <= 0] = 1
         z, w = np.zeros((2, len(variances), layout.count, layout.entries))
         z[..., layout.diagonal_at], w[..., layout.diagonal_at] = 1 / variances, variances
@@ -86,10 +94,8 @@ class Problem:
         covariance, lam1, lam2 = (
             self.layout.take(x, chosen) for x in (self.covariance, self.lam1, self.lam2)
         )
-        layout = Triangles.of(len(chosen), self.layout.size)
-        return Problem(
-            layout, covariance, self.weights, self.penalty, lam1, lam2, self.units.take(chosen, -2)
-        )
+        layout, units = Triangles.of(len(chosen), self.layout.size), self.units.take(chosen, -2)
+        return Problem(layout, covariance, self.weights, self.penalty, lam1, lam2, units)
 
     def block(self, at: int) -> "Problem":
         """One block on its own."""
@@ -177,11 +183,9 @@ class Solution(NamedTuple):
     w: Array
     certificate: Array
     """One per block."""
-    iters: int
-    """The most iterations that any block took."""
-    iterations: Mapping[str, Array] = MappingProxyType({})
+    iterations: Mapping[str, Array]
     """For each method, in the order in which they ran, the iterations that it took on each block."""
-    stop: tuple[Stop, ...] = ()
+    stop: tuple[Stop, ...]
     """One per block."""
 
     @staticmethod
@@ -191,22 +195,22 @@ class Solution(NamedTuple):
         """One method's result. `iterations` and `stop` are given once, or for each block."""
         counts = np.zeros(len(certificate), int) + iterations
         stops = (stop,) * len(certificate) if isinstance(stop, Stop) else tuple(stop)
-        return Solution(z, w, certificate, int(counts.max()), {method: counts}, stops)
+        return Solution(z, w, certificate, {method: counts}, stops)
 
     def after(self, earlier: "Solution") -> "Solution":
         """This solution, with the work of an earlier one on the same blocks added to its record."""
         iterations = dict(earlier.iterations)
         for method, counts in self.iterations.items():
             iterations[method] = iterations.get(method, 0) + counts
-        return self._replace(iters=int(np.max(sum(iterations.values()))), iterations=iterations)
+        return self._replace(iterations=iterations)
 
     def block(self, at: int) -> "Solution":
         """Where one block stands, without the record of its iterations."""
         z, w = (whole.reshape(len(whole), len(self.stop), -1)[:, at] for whole in (self.z, self.w))
-        return Solution(z, w, self.certificate[at : at + 1], 0, {}, self.stop[at : at + 1])
+        return Solution(z, w, self.certificate[at : at + 1], {}, self.stop[at : at + 1])
 
     def updated(self, blocks: Array, later: "Solution") -> "Solution":
-        """This solution after later work on the blocks at these ascending positions. It uses its arrays up."""
+        """This solution after later work on the blocks at ascending positions. It uses its arrays up."""
         count = len(self.certificate)
         if len(blocks) == count:
             return later.after(self)
@@ -222,6 +226,11 @@ class Solution(NamedTuple):
         """This solution, with each block whose certificate meets `target` marked as converged."""
         met = (self.certificate <= target).tolist()
         return self._replace(stop=tuple(Stop.CONVERGED if ok else stop for ok, stop in zip(met, self.stop)))
+
+    @property
+    def iters(self) -> int:
+        """The most iterations that any block took."""
+        return int(self.iters_by_block.max())
 
     @property
     def iters_by_block(self) -> Array:

@@ -24,6 +24,9 @@ GRADIENT_STEP = 1.4
 LARGEST_LAMBDA = 1e18
 """Stands for an infinite lambda. Its square is still finite in single precision."""
 
+NOISE = {dtype: 20 * float(np.finfo(dtype).eps) for dtype in (np.float32, np.float64)}
+"""The rounding error of a log determinant, for each row and each unit of its value."""
+
 
 class DualPoint(NamedTuple):
     """A Λ in the domain of P*, and what follows from it."""
@@ -78,13 +81,12 @@ class ScaledDual:
     """
 
     def __init__(self, problem: Problem, diagonal: Array, dtype: Precision, length: Array) -> None:
-        self.length = length
-        self.problem, self.diagonal, self.dtype = problem, diagonal, dtype
+        self.problem, self.diagonal, self.dtype, self.length = problem, diagonal, dtype, length
         layout = self.layout = problem.layout
         curvature = np.square(diagonal, dtype=float) / problem.weights[..., None]
         root = (curvature.sum(0) / (len(curvature) * GRADIENT_STEP * length[:, None])) ** 0.25
         self.class_unit = root * root * np.sqrt(problem.weights)[..., None]
-        """(K, count, size): a class's Hessian is M ⊗ M, where M_ab = θ_ab / √(class_unit_a · class_unit_b)."""
+        """(K, count, size): a class's Hessian is M ⊗ M, with M_ab = θ_ab / √(class_unit_a · class_unit_b)."""
         unit = layout.by_block(layout.outer(root.astype(dtype)))
         # A diagonal entry stands once in its matrix, and the others twice.
         share = np.ones(layout.entries, dtype)
@@ -93,7 +95,6 @@ class ScaledDual:
         self.dual_unit = self.unit * share
         self.to_w = 1 / (self.dual_unit * problem.weights[..., None].astype(dtype))
         self.covariance = layout.by_block(problem.covariance).astype(dtype, copy=False)
-        self._rounding = 20 * float(np.finfo(dtype).eps)
         lam1 = lam2 = self.dual_unit.ravel()
         if problem.penalty.degree != 1:
             lam2 = lam2 * self.unit.ravel().astype(float) ** (problem.penalty.degree - 1)
@@ -110,7 +111,7 @@ class ScaledDual:
         return z / self.unit, (w - self.covariance) / self.to_w
 
     def evaluate(self, a: Array) -> DualPoint:
-        """The point whose Λ is `a` less its prox, which for a norm is the projection of `a`. It uses `a` up."""
+        """The point whose Λ is `a` less its prox, which for a norm is a projection. It uses `a` up."""
         z = self.prox(a)
         a -= z
         return self._point(a, z)
@@ -125,20 +126,20 @@ class ScaledDual:
         z = self.problem.prox(a, self.lam1 / t, self.lam2 / t)
         return self._point(((a - z) * t).reshape(move.shape), z.reshape(move.shape))
 
-    def _point(self, a: Array, z: Array) -> DualPoint:
+    def _point(self, subgradient: Array, z: Array) -> DualPoint:
         problem = self.problem
-        w = a * self.to_w
+        w = subgradient * self.to_w
         w += self.covariance
         theta, log_dets = self.layout.inverses(w)
         objective = problem.weights[:, 0] @ log_dets / -2
         if problem.penalty.degree != 1:  # The conjugate of a norm is zero at every subgradient.
             charges = problem.penalty.value(z.reshape(len(z), -1), self.lam1, self.lam2)
-            objective += block_dots(a, z) - self.layout.by_block(charges).sum(-1)
-        return DualPoint(a, w, theta, objective)
+            objective += block_dots(subgradient, z) - self.layout.by_block(charges).sum(-1)
+        return DualPoint(subgradient, w, theta, objective)
 
     def noise(self, objective: Array) -> Array:
         """How far rounding can move each block's objective."""
-        return self._rounding * (len(self.diagonal) * self.layout.size + abs(objective))
+        return NOISE[self.dtype] * (len(self.diagonal) * self.layout.size + abs(objective))
 
     def gradient_step(self, point: DualPoint) -> GradientStep:
         """The proximal gradient step from a point."""

@@ -25,7 +25,7 @@ STEPS_PER_CENTRE = 30
 """A proximal step that takes more Newton steps than this is tried again with a shorter σ."""
 
 LONGEST = 30
-"""σ is at most this times θ_aa θ_bb. Each proximal step then gains over a digit, and longer ones are harder."""
+"""σ is at most this times θ_aa θ_bb. A proximal step then gains over a digit, and longer ones are harder."""
 
 NEAR = 1e-3
 """Below this certificate, each proximal step should at least halve it."""

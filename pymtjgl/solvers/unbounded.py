@@ -31,4 +31,4 @@ def singular_blocks(problem: Problem) -> Solution:
                 vectors = one.layout.eigh(one.layout.unpack(scaled[k : k + 1]))[1]
                 layout.by_block(z)[k, block] = one.layout.outer(vectors[0, :, 0])
                 stop[block] = Stop.NO_MINIMISER
-    return Solution(z, w, np.full(layout.count, np.inf), 0, {}, tuple(stop))
+    return Solution(z, w, np.full(layout.count, np.inf), {}, tuple(stop))

@@ -76,7 +76,11 @@ def search_recommended(
         top = emptying(joint, classes, {"omega1": 1.0, "omega2": omega2}) or 1.0
         search.walk([Path("omega1", (top,), {"omega2": omega2}, STEP)], rival=None if given else best)
         best, before = search.best(), best
-        if before and not given and best[name] > before[name] - LEAST_GAIN:
+        no_better = before and best[name] > before[name] - LEAST_GAIN
+        # A large network rests on strong correlations, in which a difference would have shown.
+        if not given and (
+            no_better or not differ and joint.settings.penalty.fuses and best["pairs"] > MANY_PAIRS
+        ):
             break
     if len(classes.names) > 1 and not differ:
         search.notes.append(

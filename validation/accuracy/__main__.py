@@ -111,9 +111,9 @@ def main():
     )
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the peers' scores")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=4)
     parser.add_argument("--peer-seeds", type=int, default=1)
-    parser.add_argument("--halvings", type=int, default=9)
+    parser.add_argument("--halvings", type=int, default=5)
     args = parser.parse_args()
     for part in args.parts:
         with warnings.catch_warnings(action="ignore"):

@@ -66,7 +66,7 @@ class Problem:
     def start(self, warm: Array | None, *, fused: bool = True) -> tuple[Array, Array]:
         """Matrices to start from, and their inverses: `warm` where it is positive definite, or a diagonal.
 
-        With `fused`, the diagonal allows for how far fusing can raise a variance that is far below the others.
+        With `fused`, the diagonal allows for how much fusing raises a variance far below the others.
         """
         layout = self.layout
         variances = layout.diagonal(self.covariance) + layout.diagonal(self.lam1) / self.weights[..., None]

@@ -1,5 +1,6 @@
 """Symmetric matrices stored as one triangle, and the few operations that solvers need on them."""
 
+import math
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -89,14 +90,11 @@ class Triangles:
         if self._is_swept(packed):
             return self._swept(packed)
         factors, log_dets = self._factorised(packed)
-        if self.size <= 2 * SWEPT_SIZE:  # One call for each matrix then costs less than the faster two.
-            invert = routine("potri", packed.dtype)
-            for factor in factors:
-                invert(factor, 1, 1)
-        else:
-            for factor in factors:
-                factor[:] = inverse_from_cholesky(factor)
-        flat = factors.swapaxes(1, 2).reshape(len(factors), -1)
+        solve, square = routine("trsm", packed.dtype), routine("lauum", packed.dtype)
+        flat = np.zeros((len(factors), self.size**2), packed.dtype)
+        flat[:, :: self.size + 1] = 1
+        for factor, inverse in zip(factors, flat.reshape(factors.shape).swapaxes(1, 2)):
+            square(solve(1.0, factor, inverse, 0, 1, 0, 0, 1), 1, 1)
         return flat.take(self._in_matrix, axis=1).reshape(packed.shape), log_dets
 
     def inverse(self, packed: Array) -> tuple[Array, Array] | None:
@@ -107,10 +105,13 @@ class Triangles:
     def _factorised(self, packed: Array) -> tuple[Array, Array]:
         factorise = routine("potrf", packed.dtype)
         factors = self.unpack(packed).reshape(-1, self.size, self.size).swapaxes(1, 2)
-        for factor in factors:
-            if factorise(factor, 1, 0, 1)[1]:
-                factor[0, 0] = 0
-        return factors, 2 * _sum_of_logs(factors.diagonal(0, 1, 2)).reshape(-1, self.count)
+        failed = [at for at, factor in enumerate(factors) if factorise(factor, 1, 0, 1)[1]]
+        if failed:
+            factors[failed] = np.eye(self.size)
+        log_dets = 2 * np.add.reduce(np.log(factors.diagonal(0, 1, 2)), -1, float)
+        if failed or not math.isfinite(sum(log_dets.tolist())):
+            log_dets[failed] = log_dets[~np.isfinite(log_dets)] = -np.inf
+        return factors, log_dets.reshape(-1, self.count)
 
     def _is_swept(self, packed: Array) -> bool:
         return self.size <= SWEPT_SIZE and len(packed) * self.count >= 3 * (self.size - 1)
@@ -127,8 +128,10 @@ class Triangles:
                 stack -= row[:, None] * scaled
                 scaled[at] = -1 / row[at]
                 stack[at] = stack[:, at] = scaled
+            log_dets = np.log(pivots).sum(0, dtype=float)
+        log_dets[~np.isfinite(log_dets)] = -np.inf
         inverses = -stack.reshape(self.size**2, -1).T.take(self._in_matrix, axis=1)
-        return inverses.reshape(packed.shape), _sum_of_logs(pivots.T).reshape(-1, self.count)
+        return inverses.reshape(packed.shape), log_dets.reshape(-1, self.count)
 
     def times(self, packed: Array, vectors: Array) -> Array:
         """Each matrix times its own vector, (K, count, size)."""
@@ -158,14 +161,6 @@ class Triangles:
 
 
 _small_layout = lru_cache(64)(Triangles)
-
-
-def _sum_of_logs(pivots: Array) -> Array:
-    """For each row; -inf unless all its pivots are positive and finite."""
-    with np.errstate(all="ignore"):
-        sums = np.add.reduce(np.log(pivots), -1, float)
-    sums[~np.isfinite(sums)] = -np.inf
-    return sums
 
 
 class LargeTriangles(Triangles):

@@ -38,7 +38,7 @@ also stiffer than the units assume, so the gradient step is halved, and again af
 MOST_HALVINGS = 8
 """A shorter gradient step would no longer tell which entries the penalty holds."""
 
-DRIFT = np.log(1.7)
+DRIFT = np.log(1.4)
 """The units and the preconditioner are renewed when the log of a diagonal entry has moved this far."""
 
 SETTLED = 0.01
@@ -46,6 +46,9 @@ SETTLED = 0.01
 
 REFIT_AFTER = 5, 50
 """The fewest and the most iterations between scheduled preconditioners. The gap doubles in between."""
+
+NEARLY_DONE = 30
+"""Within this factor of the wanted residual, a new preconditioner would not repay its cost."""
 
 ROUNDING = {np.float32: (3e-7, 20), np.float64: (1e-16, 40)}
 """For each precision, the least residual that it resolves, and the idle iterations that show its end."""
@@ -76,7 +79,7 @@ class DualLBFGS:
         """Whether each block has no positive definite W to go on from, or has reached its rounding error."""
         self.memory = Memory(self.step.z)
         self.preconditioner: Preconditioner | None = None
-        self.iters, self.refit_at = 0, 0
+        self.iters, self.refit_at, self.has_refused = 0, 0, False
         self.length, self.refusals = np.full(count, float(first_length)), np.zeros(count, int)
         self.best, self.best_at = self.step.residual.copy(), np.zeros(count, int)
 
@@ -121,6 +124,7 @@ class DualLBFGS:
         else:
             self.length = np.where(accepted, np.minimum(LENGTHEN * self.length, 1), self.length / SHORTEN)
             self.refusals += ~accepted
+            self.has_refused = True
             self.stalled |= self.length < STALL_BELOW
             if not accepted.any():
                 return
@@ -137,7 +141,7 @@ class DualLBFGS:
         once a block's steps have been refused, the entries that the penalty holds get the plain gradient.
         """
         assert self.preconditioner
-        if self.refusals.max() < CAREFUL_AFTER:
+        if not self.has_refused or self.refusals.max() < CAREFUL_AFTER:
             return self.preconditioner.times(q)
         free = ((self.step.z == 0) | (self.refusals < CAREFUL_AFTER)[:, None]).astype(q.dtype)
         masked = q * free
@@ -147,7 +151,7 @@ class DualLBFGS:
         """Keep the units and the preconditioner fitted to the estimate, and the precision ahead of it."""
         dual, residual = self.dual, self.step.residual
         least, idle = ROUNDING[dual.dtype]
-        if self.iters > CAREFUL_AFTER or self.best.min() < least:
+        if self.has_refused or self.iters > idle or wanted.min() < least:
             spent = ((self.best < least) | (self.iters > self.best_at + idle) | (self.length < SHORT)) & (
                 residual > wanted
             )
@@ -155,7 +159,7 @@ class DualLBFGS:
                 self.stalled |= spent & (self.best < NEAR_ROUNDING)
             elif spent.any():
                 return self._rescale(np.ones_like(spent), np.float64)
-        if self.refusals.max() >= CAREFUL_AFTER and (stiff := self._gradient_step() < dual.length).any():
+        if self.has_refused and (stiff := self._gradient_step() < dual.length).any():
             return self._rescale(stiff, dual.dtype)
         due = self.iters >= self.refit_at
         if due:
@@ -164,7 +168,7 @@ class DualLBFGS:
             drift = np.abs(np.log(dual.layout.diagonal(self.point.theta) / dual.diagonal))
             if drift.max() > DRIFT:
                 return self._rescale(drift.max((0, 2)) > DRIFT, dual.dtype)
-        if due:
+        if due and (not self.preconditioner or (residual > NEARLY_DONE * wanted).any()):
             self.preconditioner = preconditioner_at(dual, self.point, self.step, self.preconditioner)
 
     def _gradient_step(self) -> Array:

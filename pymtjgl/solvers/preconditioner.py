@@ -27,10 +27,10 @@ PER_RESIDUAL = 0.3
 DAMPING = 0.7
 """(θ_i + c)(θ_j + c) is nearest to θ_i θ_j + f, in iterations saved, where c is this multiple of √f."""
 
-SHORTENING = 0.6
+SHORTENING = 0.7
 """The factors miss the eigenvalues above the mean, so a full step along those would overshoot."""
 
-ON_EDGES = 0.6
+ON_EDGES = 0.7
 """The curvature that a move's part on the edges adds, per unit of its square. Measured; 1 in theory."""
 
 STRONG, MOST_STRONG = 0.3, 12

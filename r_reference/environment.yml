@@ -14,9 +14,14 @@ dependencies:
   - r-capushe
   - r-mass
   - r-reticulate
+  - r-qgraph
+  - r-lavaan
   - pip:
       - joblib
       - threadpoolctl
       - tqdm
       - psutil
+      - networkx
       - rdata
+      - nilearn
+      - gglasso

@@ -1,4 +1,4 @@
-"""Compare the package with live R, and print the agreement table."""
+"""Compare the package with live R and other programs, and print the agreement table."""
 
 import argparse
 import subprocess
@@ -10,14 +10,17 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from . import bridge, jgl_cases, r_exchange, shock
+from . import bridge, jgl_cases, peers, published, r_exchange, shock
 from .checks import TOLERANCES, Check
+from .models.comparisons import soil
 
 ROOT = Path(__file__).parents[1]
+OUTSIDE_CONDA = {"JGL", "EstimateGroupNetwork"}
+"""R packages that r_reference/environment.yml cannot install. Without them, only their cases are skipped."""
 MISSING = """
 {0}
-R's JGL package is NOT INSTALLED, so the live comparisons with it were SKIPPED.
-Install JGL into a library on R's path (R_LIBS) to run them.
+R does NOT HAVE {{}}, so those live comparisons were SKIPPED.
+To run them, install what is missing into a library on R's path (R_LIBS).
 {0}""".format("!" * 78)
 
 
@@ -42,19 +45,47 @@ def golden_checks():
             yield Check("golden files regenerate", stored.name, error, "same iteration")
 
 
+def published_checks(data):
+    folder = data / "files" if (data / "files").is_dir() else data
+    for study in (published.zhang, published.forbes, published.fried):
+        for figure, theirs, ours in study(folder):
+            yield Check(f"published: {study.__name__.title()}", figure, abs(ours - theirs), "published")
+    row = next(soil(argparse.Namespace(data=data)))
+    yield Check(
+        "published: GGLasso's soil", "factors, and their link with pH", float(not row["passed"]), "exact"
+    )
+
+
+def all_checks(args, missing):
+    if "JGL" not in missing:
+        yield from jgl_checks(args.record)
+    yield from golden_checks()
+    yield from shock.checks(args.data)
+    yield from r_exchange.checks("JGL" not in missing)
+    for peer in (peers.qgraph, peers.nilearn, peers.gglasso):
+        yield from peer()
+    if "EstimateGroupNetwork" not in missing:
+        yield from peers.estimate_group_network()
+    if args.data is not None:
+        yield from published_checks(args.data)
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m validation", description=__doc__)
-    parser.add_argument("--strict", action="store_true", help="fail if R has no JGL")
+    parser.add_argument("--strict", action="store_true", help="fail if R lacks JGL or EstimateGroupNetwork")
     parser.add_argument(
         "--record", action="store_true", help="rewrite the recording of JGL that the tests read"
     )
-    parser.add_argument("--data", type=Path, help="a folder with shock's example and its result")
+    parser.add_argument("--data", type=Path, help="a folder with the data that docs/validation.md lists")
     args = parser.parse_args()
-    has_jgl = bridge.has_package("JGL")
-    print(f"R {bridge.version()}" + (f", JGL {bridge.version('JGL')}" if has_jgl else MISSING))
+    missing = {name for name in OUTSIDE_CONDA if not bridge.has_package(name)}
+    print(
+        f"R {bridge.version()}",
+        *(f"{name} {bridge.version(name)}" for name in sorted(OUTSIDE_CONDA - missing)),
+        sep=", ",
+    )
     with threadpool_limits(1):
-        checks = [*jgl_checks(args.record)] if has_jgl else []
-        checks += [*golden_checks(), *shock.checks(args.data), *r_exchange.checks(has_jgl)]
+        checks = list(all_checks(args, missing))
     table = pd.DataFrame(checks).assign(passed=[check.passed for check in checks])
     summary = table.groupby(["subject", "standard"], sort=False).agg(
         checks=("passed", "size"), passed=("passed", "sum"), worst=("error", "max")
@@ -64,10 +95,10 @@ def main():
     failed = table[~table["passed"]]
     if len(failed):
         print("\nFAILED\n" + failed.to_string(index=False))
-    if not has_jgl:
-        print(MISSING)
+    if missing:
+        print(MISSING.format(" or ".join(sorted(missing))))
     print(f"{len(table) - len(failed)} passed, {len(failed)} failed")
-    sys.exit(bool(len(failed)) or (args.strict or args.record) and not has_jgl)
+    sys.exit(bool(len(failed) or args.strict and missing or args.record and "JGL" in missing))
 
 
 main()

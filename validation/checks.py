@@ -8,6 +8,10 @@ TOLERANCES = {
     "optimum": 1e-4,
     # R's fused prox for K > 2 treats values within 1e-4 of each other as tied.
     "tie rule": 1e-3,
+    # A peer that offers no tolerance stops by JGL's rule, which bounds the last step and not the error.
+    "default stop": 1e-3,
+    # Half of the last digit that the source prints.
+    "published": 5e-3,
 }
 
 

@@ -12,10 +12,12 @@ import pandas as pd
 
 import pymtjgl
 from pymtjgl.io.classes import read_classes
+from pymtjgl.io.fit_check import check_fit
 from pymtjgl.io.r_fits import read_jgl, write_rds
 
 from .bridge import call, r, to_r
 from .checks import Check
+from .optimality import distance
 
 ROOT = Path(__file__).parents[1]
 
@@ -35,9 +37,9 @@ def checks(has_jgl):
         yield from _rpy2_objects(Y, fit)
         yield from _data_files(Y, folder)
         yield from _written_fit(fit, str(folder / "fit.rds"), has_jgl)
-        yield _reticulate(folder)
         if has_jgl:
             yield from _saved_jgl(Y, fit, str(folder / "jgl.rds"))
+            yield from _r_package(folder)
 
 
 def _rpy2_objects(Y, fit):
@@ -111,21 +113,21 @@ def _saved_jgl(Y, fit, file):
         read = read_jgl(file)
         error = differs(read.to_numpy(), theta) if read.features.equals(fit.features) else np.inf
         yield Check("read_jgl", case, error, "exact")
+        check = check_fit(Y, lambda1, 0.05, penalty="group", r_fit=file)
+        error = abs(check.difference - distance(theta, check.fit.to_numpy()))
+        yield Check("check_fit", case, error, "same iteration")
 
 
-def _reticulate(folder):
-    """Run the manual's recipe in an R process of its own, and repeat its fit here."""
-    page = (ROOT / "docs" / "r-exchange.md").read_text("utf-8")
-    recipe = re.search(r"```r\n(library\(reticulate\).*?)```", page, re.S)[1]
-    script = f"{recipe}\nsaveRDS(Y, 'Y.rds'); saveRDS(theta, 'theta.rds'); write.csv(edges, 'edges.csv')\n"
-    (folder / "recipe.R").write_text(script, "utf-8")
-    environment = os.environ | {"RETICULATE_PYTHON": sys.executable, "PYTHONPATH": str(ROOT)}
+def _r_package(folder):
+    """Install the R package, and make the same calls to it and to JGL in an R process of their own."""
     # rpy2 marks this process as hosting both languages, which reticulate would take to hold for its own.
-    for mark in ("R_SESSION_INITIALIZED", "PYTHON_SESSION_INITIALIZED"):
-        environment.pop(mark, None)
-    rscript = Path(r["R.home"]("bin")[0], "Rscript")
-    subprocess.run([rscript, "recipe.R"], cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
-    fit = pymtjgl.mtJGL(read_classes(folder / "Y.rds"), "3/2", 0.1, 0.05)
-    error = differs(list(read_classes(folder / "theta.rds").values()), fit.theta)
-    same_edges = list(pd.read_csv(folder / "edges.csv").feature1) == list(fit.edges().feature1) != []
-    return Check("reticulate", "the manual's recipe", error if same_edges else np.inf, "same iteration")
+    marks = "R_SESSION_INITIALIZED", "PYTHON_SESSION_INITIALIZED"
+    environment = {name: value for name, value in os.environ.items() if name not in marks}
+    environment["PYTHONPATH"] = str(ROOT)
+    for command in (
+        [sys.executable, "-m", "pymtjgl", "r-install", "--library", "library"],
+        ["Rscript", ROOT / "validation" / "r_package.R"],
+    ):
+        subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
+    for case, error, standard in pd.read_csv(folder / "r_package.csv").itertuples(index=False):
+        yield Check("the R package, beside JGL", case, error, standard)

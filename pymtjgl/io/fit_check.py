@@ -133,7 +133,7 @@ def _objective(network: Network, classes: Classes, settings: Settings) -> float:
 def _doubts(classes: Classes, optimum: Fit, distance: float) -> list[str]:
     notes = []
     if not optimum.settings.penalty.convex:
-        notes.append("This penalty is not convex, so the optimum here is only our own stationary point.")
+        notes.append("This penalty is not convex, so the optimum here is only a stationary point.")
     if not optimum.certificate <= FAR / 100:
         notes.append("The optimum could not be certified closely, so small distances mean little.")
     if distance > FAR:

@@ -133,12 +133,12 @@ def _objective(network: Network, classes: Classes, settings: Settings) -> float:
 def _doubts(classes: Classes, optimum: Fit, distance: float) -> list[str]:
     notes = []
     if not optimum.settings.penalty.convex:
-        notes.append("This penalty is not convex, so the optimum here is only a stationary point.")
+        notes.append("This penalty is not convex, so the optimum is only a stationary point.")
     if not optimum.certificate <= FAR / 100:
-        notes.append("The optimum could not be certified closely, so small distances mean little.")
+        notes.append("The optimum is not closely certified, so small distances mean little.")
     if distance > FAR:
         notes.append(
-            "R's fit is far from the optimum of this problem. First make sure that the data, the order of the "
+            "R's fit is far from the optimum of this problem. First check that the data, the order of the "
             "classes and the arguments are those that R got. If they are, R stopped early, as it does where "
             f"variances are far from 1: they run from {classes.variances.min():.2g} to "
             f"{classes.variances.max():.2g} here."

@@ -29,6 +29,10 @@ screen.ggl <- function(Y, lambda1, lambda2, weights = "equal") python("screen.gg
 # JGL takes weights and lambda matrices by position, so names that match nothing in Y are dropped.
 for_fit <- function(arguments) {
   Y <- arguments[["Y"]]
+  # Taking a single column of each class leaves vectors, which Python would read as the rows of one table.
+  if (is.list(Y) && !is.object(Y)) {
+    arguments$Y <- lapply(Y, function(x) if (is.numeric(x) && is.null(dim(x))) as.matrix(x) else x)
+  }
   weights <- arguments[["weights"]]
   if (!is.null(names(weights)) && !setequal(names(weights), names(Y))) arguments$weights <- unname(weights)
   for (name in c("lambda1", "lambda2")) {

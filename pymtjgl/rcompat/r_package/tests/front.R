@@ -77,7 +77,8 @@ stopifnot(
   identical(penalty.as.matrix(2, 2, FALSE), unname(block(0, 2))),
   identical(screen.fgl(Y, 0.1, 0.05), fit$connected), identical(screen.ggl(Y, 0.1, 100), logical(3)),
   near(admm.iters(Y, 0.1, 0.05, weights = c(1, 1), penalize.diagonal = FALSE)$Z[[1]][1, 2], -0.5, 1e-3),
-  near(admm.iters.unconnected(Y, 0, 0.05, weights = c(1, 1))$Z[[2]], c(1, 1, 1), 1e-3)
+  near(admm.iters.unconnected(Y, 0, 0.05, weights = c(1, 1))$Z[[2]], c(1, 1, 1), 1e-3),
+  near(admm.iters.unconnected(lapply(Y, `[`, , 3), 0, 0.05, weights = c(1, 1))$Z, list(1, 1), 1e-3)
 )
 
 # Conditions are R's own, and speak of R's arguments.

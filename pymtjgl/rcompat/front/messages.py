@@ -8,7 +8,7 @@ DOTTED = (
 )
 WORDS = {name: name.replace("_", ".") for name in DOTTED.split()}
 WORDS |= {"True": "TRUE", "False": "FALSE", "None": "NULL", "nan": "NA", "NaN": "NA", "inf": "Inf"}
-WORDS |= {"DataFrame": "data frame", "list or dict": "list", "Series": "named vector"}
+WORDS |= {"DataFrame": "data frame", "list or dict": "list", "Series": "named vector", "NoneType": "NULL"}
 PHRASES = {
     "Y.pick(name, ...)": "Y[c(name, ...)]",
     "split a DataFrame with table.groupby(labels)": "use split(table, labels)",
@@ -23,4 +23,5 @@ def respelled(message: str) -> str:
     """The message for a user of R. Quoted names are the user's own, and are left alone."""
     for phrase, spelling in PHRASES.items():
         message = message.replace(phrase, spelling)
+    message = re.sub(r"not array\(\[ *([^]]*)\]\)", r"not c(\1)", message)
     return WORD.sub(lambda found: WORDS.get(found[1], found[0]), message)

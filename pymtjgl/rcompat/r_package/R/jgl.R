@@ -49,13 +49,13 @@ feature_names <- function(Y) {
   colnames(if (is.list(Y) && !is.data.frame(Y) && length(Y)) Y[[1]] else Y)
 }
 
-# Undo the suffixes that repeated names got on the way.
+# The fit keeps Y's names exactly, even those that had to be made distinct, or UTF-8, on the way.
 with_own_names <- function(fit, Y) {
-  own <- feature_names(Y)
-  if (!anyDuplicated(own)) return(fit)
-  restore <- function(labels) own[match(labels, distinct(own))]
+  own <- as.vector(feature_names(Y))
+  if (is.null(own)) return(fit)
+  shown <- if (nrow(fit$theta[[1]]) == length(own)) own else own[fit$connected]
   for (k in seq_along(fit$theta)) {
-    dimnames(fit$theta[[k]]) <- lapply(dimnames(fit$theta[[k]]), restore)
+    if (length(shown)) dimnames(fit$theta[[k]]) <- list(shown, shown)
     if (!is.null(fit$theta.unconnected)) names(fit$theta.unconnected[[k]]) <- own[!fit$connected]
   }
   fit

@@ -150,6 +150,7 @@ lambdas <- c(0.05, 0.1, 0.2)
 one <- function(lambda, Y) pymtjgl::JGL(Y, "fused", lambda, 0.05)
 serial <- lapply(lambdas, one, Y)
 stopifnot(identical(tune(flowers, n.jobs = 2)$table, tuning$table))
+stopifnot(reticulate::import("threading")$active_count() == 1)
 if (.Platform$OS.type == "unix") {
   stopifnot(identical(parallel::mclapply(lambdas, one, Y, mc.cores = 2), serial))
   stopifnot(identical(parallel::mclapply(1:2, function(i) tune(flowers)$table, mc.cores = 2)[[2]], tuning$table))

@@ -1,7 +1,7 @@
 """Checking a user's own fit from R against ours, and both against the optimum."""
 
-import os
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,9 @@ from .r_fits import read_jgl
 
 TIGHT = 1e-9
 """The `tol` of the fit that stands for the optimum: far below any error that matters, and above rounding."""
+
+PATIENCE = 5000
+"""Its `maxiter`, which is ten times JGL's."""
 
 FAR = 1e-3
 """On standardised data, JGL stops nearer to the optimum than this. A larger distance needs explaining."""
@@ -53,12 +56,12 @@ def check_fit(
         raise InputError(
             "R's JGL has no standardize, adaptive or unmeasured features: give the arguments that it got"
         )
-    given = read_jgl(r_fit, r_part) if isinstance(r_fit, str | os.PathLike) else as_network(r_fit, "r_fit")
+    given = read_jgl(r_fit, r_part) if isinstance(r_fit, str | Path) else as_network(r_fit, "r_fit")
     theirs, notes = _matched(given, classes)
     ours = fit(classes, settings)
     warn_unless_converged(ours.certificate, ours.iters, settings, stop=ours.stop)
-    tight = {"solver": "auto", "tol": min(TIGHT, settings.tol), "maxiter": max(settings.maxiter, 5000)}
-    optimum = fit(classes, replace(settings, truncate=0.0, **tight), ours)
+    tight = replace(settings, solver="auto", tol=min(TIGHT, settings.tol), maxiter=PATIENCE, truncate=0.0)
+    optimum = fit(classes, tight, ours)
     return _compared(classes, theirs, ours, optimum, notes)
 
 
@@ -102,7 +105,7 @@ def _compared(classes: Classes, theirs: Network, ours: Fit, optimum: Fit, notes:
     columns = {name: network.edge_correlations[k, at] for name, network in spread.items()}
     disputed = best.pair_table(at, {"class": pd.Index(classes.names)[k], **columns})
     disputed = disputed.iloc[np.argsort(-np.abs(columns["R"] + columns["pymtjgl"]), kind="stable")]
-    notes += _doubts(classes, optimum, rows[0]["distance"])
+    notes += _doubts(classes, optimum, _distance(spread["R"], best))
     difference = _distance(spread["R"], spread["pymtjgl"])
     tables = pd.DataFrame(rows), disputed.reset_index(drop=True)
     return FitCheck(difference, *tables, ours, theirs, optimum, tuple(notes))

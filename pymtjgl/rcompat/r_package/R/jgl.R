@@ -68,7 +68,7 @@ gcrit <- function(theta, S, n, lam1, lam2, penalize.diagonal) python("gcrit", la
 soft <- function(a, lam, penalize.diagonal) shaped_like(python("soft", lapply(given(), numbers)), a)
 
 dsgl <- function(A, L, lam1, lam2, penalize.diagonal, ...) {
-  Map(shaped_like, python("dsgl", lapply(given(), numbers)), A)
+  structure(Map(shaped_like, python("dsgl", lapply(given(), numbers)), A), names = names(A))
 }
 
 flsa2 <- function(A, L, lam1, lam2, penalize.diagonal) {

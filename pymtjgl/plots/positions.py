@@ -14,7 +14,7 @@ MOST_AT_ONCE = 200
 WEAKEST = 0.1
 """Added to each edge's share of the strongest, so that none is drawn over 3.3 times as long as another."""
 
-ROUNDED = 30
+ROUNDED = 15
 """In a part with more nodes, a few far ones would squeeze the rest into a knot, so they are drawn inwards."""
 
 WIDEST = 2.0
@@ -77,10 +77,10 @@ def _connected(graph: Any, seed: int) -> Array:
         radii = np.maximum(np.hypot(*positions.T), 1e-9)
         even = np.sqrt((radii.argsort().argsort() + 0.5) / count)
         positions *= ((radii / radii.max() + 2 * even) / radii)[:, None]
-    return positions / max(np.median(_nearest(positions)[0]), np.ptp(positions) / (WIDEST * count**0.5))
+    return positions / max(np.median(nearest_others(positions)[0]), np.ptp(positions) / (WIDEST * count**0.5))
 
 
-def _nearest(points: Array) -> tuple[Array, Array]:
+def nearest_others(points: Array) -> tuple[Array, Array]:
     """The distance from each point to the nearest other one, and which that is."""
     distances, nearest = scipy.spatial.KDTree(points).query(points, 2)
     return distances[:, 1], nearest[:, 1]
@@ -95,7 +95,7 @@ def _by_module(graph: Any, modules: list[list[int]], seed: int) -> Array:
     between.add_edges_from(((label[a], label[b]) for a, b in graph.edges if label[a] != label[b]), weight=1)
     shapes = [_whole(_part(graph, members), seed) for members in modules]
     centres, radii = _connected(between, seed), np.array([np.ptp(one, axis=0).mean() / 2 for one in shapes])
-    distances, nearest = _nearest(centres)
+    distances, nearest = nearest_others(centres)
     centres *= np.quantile((radii + radii[nearest] + 1) / np.maximum(distances, 0.1), 0.6)
     positions = np.zeros((len(graph), 2))
     for members, centre, shape in zip(modules, centres, shapes):

@@ -12,12 +12,15 @@ from .._base.errors import InputError, listing
 from .._base.optional import optional
 from .edges import SMALL, Colouring, Edges
 from .nodes import INSIDE, NAME_POINTS, diameters, fills, name_nodes, write_name
-from .positions import node_positions
+from .positions import nearest_others, node_positions
 from .style import GREY, INK, NEGATIVE, caption, key, legend_below, points, settle
 
 ROOM_PER_NAME = 5500
 """In square points. By default, a large network gets about 40 names in a figure of its own."""
 
+
+DISCS = (16, 27)
+"""The least and the largest diameter, in points, of a node that holds its name."""
 
 CLEAR_EDGES = 60
 """Names keep off this many of the strongest edges, where they can."""
@@ -89,8 +92,10 @@ def draw_scene(
     room = points(axs[0]).min()
     spacing = room / max(len(names), 12) ** 0.5
     every = len(names) <= (SMALL if labels is None else check_count("labels", labels, 0))
-    inside = every and style.sizes is None and spacing > 45 and max(map(len, names), default=0) <= INSIDE
-    usual = min(0.36 * spacing, 27) if inside else np.clip(0.17 * spacing, 2.5, 11)
+    roomy = min(_closest(scene, axs[0]), DISCS[1])
+    short = max(map(len, names), default=0) <= INSIDE
+    inside = every and short and style.sizes is None and roomy >= DISCS[0]
+    usual = roomy if inside else np.clip(0.17 * spacing, 2.5, 11)
     drawn = []
     for (k, colouring), ax in zip(colourings.items(), axs):
         _title(scene, colouring, ax, k, plain=k is None and not len(style.centres))
@@ -110,9 +115,17 @@ def draw_scene(
     for ax, diameter in zip(axs, drawn):
         if inside:
             for name, xy in zip(names, scene.xy):
-                write_name(ax, name, xy, fontsize=min(NAME_POINTS + 1, 1.4 * usual / max(len(name), 3)))
+                write_name(ax, name, xy, fontsize=min(NAME_POINTS + 1, 1.3 * usual / max(len(name), 3)))
         else:
             name_nodes(ax, names, scene.xy, diameter / 2, ends, _naming_order(scene, style.centres), most)
+
+
+def _closest(scene: Scene, ax: Any) -> float:
+    """A diameter, in points, at which no two nodes touch."""
+    if len(scene.xy) < 2:
+        return np.inf
+    spans = np.maximum(np.ptp(scene.extent, axis=0), 1e-300)
+    return 0.65 * nearest_others((scene.xy - scene.xy[0]) / spans * points(ax))[0].min()
 
 
 def _title(scene: Scene, colouring: Colouring, ax: Any, k: int | None, plain: bool) -> None:

@@ -19,7 +19,7 @@ FEW_SAMPLES = 50
 UNEQUAL = 2
 """A class with this many times the samples of another gets clearly more edges from the same network."""
 
-NAMED_PAIRS = 3
+NAMED_PAIRS, NAMED_FEATURES = 3, 8
 
 
 class Answer(NamedTuple):
@@ -77,7 +77,9 @@ def _tested(test: PermutationTest, fdr: float) -> Iterator[str]:
     )
     rewired = test.features.loc[test.features["p_fdr"] <= fdr, "feature"]
     yield _discoveries(test.features, fdr, "feature", "found to be rewired") + (
-        f" {'They are' if len(rewired) > 1 else 'It is'} {joined(rewired, 10)}." if len(rewired) else ""
+        f" The evidence is strongest for {joined(rewired.head(NAMED_FEATURES), NAMED_FEATURES)}."
+        if len(rewired)
+        else ""
     )
     verdict = "differs" if test.strength_p_value <= LEVEL else "was not found to differ"
     low, high = (
@@ -85,7 +87,8 @@ def _tested(test: PermutationTest, fdr: float) -> Iterator[str]:
     )
     yield (
         f"Global strength, the sum of the absolute partial correlations, {verdict} "
-        f"(p = {test.strength_p_value:.2g}). The test puts it between {low} and {high}."
+        f"(p = {test.strength_p_value:.2g}). The test puts it at {low} and {high}"
+        + ("." if len(test.classes) == 2 else ", with the others between.")
     )
 
 

@@ -73,6 +73,10 @@ def network_chart(edges: Edges) -> tuple[dict[str, Any], str]:
         )
     elif len(nodes) < p and total:
         note = f"Features with no edge, of which there are {p - len(nodes):,}, are not drawn."
+    if added := total - network.pairs.shape[1]:
+        note += (
+            f" The estimate has no edge in {added:,} of the pairs that differ, which are drawn all the same."
+        )
     if len(order) < total:
         note += f" The neighbours of a chosen feature come from the first {len(order):,} pairs."
     return chart, note

@@ -34,7 +34,9 @@ def test_it_opens_with_the_tested_answer_and_ends_with_the_settings(report):
     assert list(page)[:-1] == order
     assert page["answer"].startswith("The networks of ill and well differ.")
     assert "1 pair was found to differ at a false discovery rate of 10%" in page["answer"]
-    assert "strongest for a – b (0." in page["answer"] and "They are a and b." in page["answer"]
+    assert "strongest for a – b (0." in page["answer"] and re.search(
+        "strongest for (a and b|b and a)", page["answer"]
+    )
     assert (
         "No pair was found to differ at a false discovery rate of 0.01%"
         in report(tuned(), test=permuted(), fdr=1e-4)["answer"]

@@ -12,7 +12,8 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
-const button = (text, onclick, className = "") => element("button", { type: "button", onclick, className }, text);
+const button = (text, onclick, className = "") =>
+  element("button", { type: "button", onclick, className }, text);
 
 // Plotly reads some HTML tags in its labels, but shows these entities as they stand.
 const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");

@@ -1,6 +1,7 @@
 // Tables that sort and filter. Only the rows in view are in the document.
 
-const FIRST_ROWS = 10, MORE_ROWS = 50;
+const FIRST_ROWS = 10,
+  MORE_ROWS = 50;
 
 // `columns` is a list of [heading, values], and `choose` takes the name of a feature that is clicked.
 function addTable(section, columns, choose) {
@@ -16,7 +17,12 @@ function addTable(section, columns, choose) {
   const body = element("tbody");
   const more = button("Show more", () => show(limit + MORE_ROWS));
   const headings = columns.map(([heading], at) =>
-    element("th", { className: isText[at] ? "" : "number" }, button(heading, () => sort(at))));
+    element(
+      "th",
+      { className: isText[at] ? "" : "number" },
+      button(heading, () => sort(at)),
+    ),
+  );
 
   function cell([heading, values], at, row) {
     const text = shown(values[row], heading.startsWith("in ") ? "not measured" : "–");
@@ -27,15 +33,27 @@ function addTable(section, columns, choose) {
   function show(rows) {
     limit = rows;
     const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const kept = order.filter((row) => words.every((word) => texts.some((own) => own[row].toLowerCase().includes(word))));
-    body.replaceChildren(...kept.slice(0, limit).map((row) =>
-      element("tr", { className: verdicts?.[row] === "yes" ? "found" : "" }, ...columns.map((one, at) => cell(one, at, row)))));
+    const kept = order.filter((row) =>
+      words.every((word) => texts.some((own) => own[row].toLowerCase().includes(word))),
+    );
+    body.replaceChildren(
+      ...kept
+        .slice(0, limit)
+        .map((row) =>
+          element(
+            "tr",
+            { className: verdicts?.[row] === "yes" ? "found" : "" },
+            ...columns.map((one, at) => cell(one, at, row)),
+          ),
+        ),
+    );
     count.textContent = `${counted(Math.min(limit, kept.length))} of ${counted(kept.length)} ${words.length ? "matching " : ""}rows`;
     more.hidden = kept.length <= limit;
   }
 
   function sort(at) {
-    const values = columns[at][1], sign = headings[at].ariaSort === "ascending" ? -1 : 1;
+    const values = columns[at][1],
+      sign = headings[at].ariaSort === "ascending" ? -1 : 1;
     const compare = isText[at] ? new Intl.Collator("en", { numeric: true }).compare : (a, b) => a - b;
     // Missing values stay last in both directions.
     order.sort((a, b) => (values[a] === null) - (values[b] === null) || sign * compare(values[a], values[b]));
@@ -46,6 +64,9 @@ function addTable(section, columns, choose) {
 
   filter.oninput = () => show(FIRST_ROWS);
   const table = element("table", {}, element("thead", {}, element("tr", {}, ...headings)), body);
-  section.append(element("div", { className: "controls" }, filter, count, more), element("div", { className: "scroll" }, table));
+  section.append(
+    element("div", { className: "controls" }, filter, count, more),
+    element("div", { className: "scroll" }, table),
+  );
   show(FIRST_ROWS);
 }

@@ -20,6 +20,9 @@ FILLS = [
 ]
 """Pale, so that a name can be read on them, and unlike the edges' colours."""
 
+NUMBERED = ("module", "block")
+"""Columns of these names, as `modules()` and `partition` give them, number groups from 1."""
+
 NAME_POINTS = 8
 INSIDE = 4
 """In a small network, names of at most this many letters stand inside their nodes."""
@@ -33,12 +36,10 @@ def node_values(network: Network, option: str, given: Any) -> pd.DataFrame | Non
         return None
     if isinstance(given, str):
         check_choice(f"{option}, if not a column of values,", given, ("module", *MEASURES))
-        if given == "module":
-            modules = network.modules()
-            values = modules.where(modules > 0).astype("Int64").astype("category").to_frame()
-        else:
+        if given != "module":
             values = network.centrality()[given].unstack("class")[list(network.classes)]
-        return values.reindex(network.features).rename_axis(columns=given.replace("_", " "))
+            return values.reindex(network.features).rename_axis(columns=given.replace("_", " "))
+        given = network.modules()
     if not isinstance(given, pd.Series | Mapping):
         if np.shape(given) != (len(network.features),):
             raise InputError(
@@ -51,6 +52,8 @@ def node_values(network: Network, option: str, given: Any) -> pd.DataFrame | Non
         raise InputError(
             f"{option} must be labelled, once each, by features such as {listing(network.features, 3)}"
         )
+    if column.name in NUMBERED and column.dtype.kind == "i":
+        column = column[column > 0].astype("category").cat.rename_categories(f"{column.name} {{}}".format)
     return column.reindex(network.features).to_frame().rename_axis(columns=column.name)
 
 
@@ -90,7 +93,7 @@ def fills(values: pd.DataFrame | None, k: int | None, ax: Any) -> tuple[Any, lis
         ax.figure.colorbar(bar, ax=ax, shrink=0.4, aspect=15, label=literal(heading))
         return bar.to_rgba(column.to_numpy(float, na_value=np.nan)), []
     groups = pd.Categorical(column).remove_unused_categories()
-    names = [f"module {name}" if heading == "module" else str(name) for name in groups.categories]
+    names = list(map(str, groups.categories))
     # No colour stands for two groups: the largest groups get one each, and the rest share grey.
     largest = np.sort(np.argsort(-groups.value_counts().to_numpy(), kind="stable")[: len(FILLS)])
     shade = np.full(len(names) + 1, GREY, object)

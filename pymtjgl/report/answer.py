@@ -1,11 +1,12 @@
 """What the analysis found, and what casts doubt on it, in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ..inputs.annotated import Annotated
 from ..results.differential import Difference
 from ..results.fit import Fit
 from ..results.models import HubFit, LatentFit
@@ -19,6 +20,12 @@ FEW_SAMPLES = 50
 UNEQUAL = 2
 """A class with this many times the samples of another gets clearly more edges from the same network."""
 
+ROUTINE = ("The features are in ", "The classes are those of ", "The column ", "Matched the samples' names")
+"""How the reader's notes begin when they only say how a file was understood. They stand with the settings."""
+
+ASKS_FOR_A_TEST = "permutation_test looks more closely"
+"""A test supersedes the tuning's note that ends so."""
+
 NAMED_PAIRS, NAMED_FEATURES = 3, 8
 
 
@@ -30,7 +37,7 @@ class Answer(NamedTuple):
     doubts: list[str]
 
 
-def answer(analysis: Analysis) -> Answer:
+def answer(analysis: Analysis, spelling: Callable[[str], str]) -> Answer:
     """The opening of the report."""
     network, test = analysis.network, analysis.test
     findings = list(_estimate(analysis))
@@ -42,14 +49,15 @@ def answer(analysis: Analysis) -> Answer:
     else:
         headline = f"The network has {counted(network.pairs.shape[1], 'edge')}."
         findings.append("There is one class, so no differences were tested.")
-    return Answer(headline, findings, list(dict.fromkeys(_doubts(analysis))))
+    return Answer(headline, findings, list(dict.fromkeys(_doubts(analysis, spelling))))
 
 
 def _verdict(test: PermutationTest, fdr: float) -> str:
+    but = "" if len(test.significant(fdr)) else ", but no single pair stands out"
     if test.p_value <= LEVEL and len(test.classes) == 2:
-        return f"The networks of {joined(test.classes)} differ."
+        return f"The networks of {joined(test.classes)} differ{but}."
     if test.p_value <= LEVEL:
-        return f"The networks of the {len(test.classes)} classes are not all the same."
+        return f"The networks of the {len(test.classes)} classes are not all the same{but}."
     if len(test.significant(fdr)) or (test.features["p_fdr"] <= fdr).any():
         return "The networks were not found to differ overall, though some parts of them may."
     return "No difference between the networks was found."
@@ -142,17 +150,22 @@ def _estimate(analysis: Analysis) -> Iterator[str]:
             yield "The test does not allow for those factors, so a difference may come from them."
 
 
-def _doubts(analysis: Analysis) -> Iterator[str]:
+def _doubts(analysis: Analysis, spelling: Callable[[str], str]) -> Iterator[str]:
     result, network, test = analysis.result, analysis.network, analysis.test
     if not getattr(result, "converged", True):
         status = result.status() if hasattr(result, "status") else "Did not converge"
-        yield f"{status}. The edges may not be those of the stated model."
+        yield f"{spelling(status)}. The edges may not be those of the stated model."
     if isinstance(result, Fit) and not result.settings.penalty.convex:
         yield (
             "The penalty is not convex, so the estimate is at best a stationary point. "
             "Another start may give other edges."
         )
     yield from analysis.notes
+    if test is not None and test.p_value > LEVEL and len(test.significant(analysis.fdr)):
+        yield (
+            "The global test does not back the pairs that were found. Where nothing differs, such a list "
+            f"still appears in up to {percent(analysis.fdr)} of studies."
+        )
     if test is not None and 1 / (test.permutations + 1) > LEVEL:
         yield f"With {counted(test.permutations, 'permutation')}, no p-value can be as small as {LEVEL}."
     sizes = dict(zip(network.classes, getattr(result, "sizes", ())))
@@ -169,6 +182,7 @@ def _doubts(analysis: Analysis) -> Iterator[str]:
         )
     if analysis.tuning is not None and not analysis.is_tuned:
         yield "This estimate is not the one that the tuning chose."
-    for source in (result, analysis.tuning, test, analysis.data):
-        if not isinstance(source, pd.DataFrame):
-            yield from getattr(source, "notes", ())
+    sources = (result, analysis.tuning, test, analysis.data if isinstance(analysis.data, Annotated) else None)
+    for note in (note for source in sources for note in getattr(source, "notes", ())):
+        if not (note.startswith(ROUTINE) or test is not None and ASKS_FOR_A_TEST in note):
+            yield spelling(note)

@@ -6,7 +6,7 @@ Python writes the words, and the numbers as JSON. The scripts in `assets` draw t
 import base64
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from html import escape
 from importlib import resources
 from pathlib import Path
@@ -39,6 +39,7 @@ def write_report(
     notes: Sequence[str] = (),
     sections: Mapping[str, str | pd.DataFrame] | None = None,
     fdr: float = FDR,
+    spelling: Callable[[str], str] = str,
 ) -> None:
     """Write one self-contained page: the answer, a methods paragraph, a network to explore, and tables.
 
@@ -59,6 +60,8 @@ def write_report(
         From a heading to plain text or a table, to put before the settings.
     fdr : float
         The false discovery rate at which pairs and features are called different.
+    spelling : function, optional
+        Rewrites the results' notes, as the command line does to name its own options.
     """
     from plotly.offline import get_plotlyjs
 
@@ -78,7 +81,7 @@ def write_report(
         hashes=" ".join(map(_hash, [library, script])),
         style=_asset("page.css"),
         links="".join(f'<a href="#{table.name}">{table.heading}</a>' for table in found),
-        answer="\n".join(_answer(analysis)),
+        answer="\n".join(_answer(analysis, spelling)),
         methods=escape(paragraph),
         references=_items(cited_in(paragraph)),
         meaning=escape(f"{_meaning(analysis)} {left_out}"),
@@ -107,8 +110,8 @@ def _items(texts: Iterable[str]) -> str:
     return "".join(f"<li>{escape(text)}</li>" for text in texts)
 
 
-def _answer(analysis: Analysis) -> Iterator[str]:
-    headline, findings, doubts = answer(analysis)
+def _answer(analysis: Analysis, spelling: Callable[[str], str]) -> Iterator[str]:
+    headline, findings, doubts = answer(analysis, spelling)
     if not getattr(analysis.result, "converged", True):
         yield '<p class="failed">The estimate did not converge, so do not rely on its edges.</p>'
     yield f'<p class="headline">{escape(headline)}</p><ul>{_items(findings)}</ul>'

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .._base.version import __version__
+from ..inputs.annotated import Annotated
 from ..inputs.prepared import Prepared
 from ..results.differential import Difference
 from ..results.fit import Fit
@@ -143,6 +144,8 @@ def settings(analysis: Analysis) -> dict[str, str]:
         rows |= {name: result[name] for name in ("standardize", "adaptive", "objective")}
     if isinstance(result, Fit | ModelFit):
         rows["status"] = result.status()
+    if isinstance(analysis.data, Annotated) and analysis.data.notes:
+        rows["input"] = "\n".join(analysis.data.notes)
     if isinstance(analysis.data, Prepared):
         rows["preparation"] = analysis.data.report()
     rows["pymtjgl"] = __version__

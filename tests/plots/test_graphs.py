@@ -134,7 +134,8 @@ def test_nodes_follow_columns():
     assert (
         ax.figure.axes[1].get_ylabel() == "fold" and len(np.unique(nodes(ax).get_facecolors(), axis=0)) == 5
     )
-    assert "module 1" in legend(SMALL.plot(node_color="module"))
+    for modules in "module", SMALL.modules():
+        assert legend(SMALL.plot(node_color=modules))[-2:] == ["module 1", "module 2"]
     for wrong in {"node_color": "red"}, {"node_color": {"z": 1}}, {"node_size": [1]}, {"node_size": "module"}:
         with pytest.raises(InputError, match="node_"):
             SMALL.plot(**wrong)
@@ -144,6 +145,12 @@ def test_a_small_network_names_every_node():
     network = random_network(60, 100)
     network = replace(network, features=network.features + " with a long name")
     assert len(names(network.plot())) == 60 and len(names(network.plot(labels=5))) == 5
+
+
+def test_nodes_never_hide_the_edges_between_them():
+    ax = pm.simulate(40, 10, subnetworks=1).truth.plot()
+    centres = ax.transData.transform(nodes(ax).get_offsets()) * 72 / ax.figure.dpi
+    assert scipy.spatial.distance.pdist(centres).min() > nodes(ax).get_sizes().max() ** 0.5
 
 
 def test_five_long_class_names_stay_inside_the_figure():

@@ -52,6 +52,23 @@ def test_a_test_that_finds_nothing_does_not_claim_sameness(report):
     )
 
 
+def test_the_headline_tells_where_the_global_test_and_the_pairs_disagree(report):
+    assert "differ, but no single pair stands out." in report(tuned(), test=permuted(), fdr=1e-4)["answer"]
+    assert "does not back the pairs" in report(tuned(), test=replace(permuted(), p_value=0.2))["answer"]
+
+
+def test_routine_and_superseded_notes_are_no_doubts(report, tmp_path):
+    same = {"ill": Y["well"][:150], "well": Y["well"][150:], "other": Y["ill"][:9]}
+    pd.concat(same, names=["group"]).reset_index(0).to_csv(tmp_path / "all.csv", index=False)
+    data = pm.read_classes(tmp_path / "all.csv", class_column="group", classes=["ill", "well"])
+    tuning = pm.tune(data, n_jobs=1)
+    page = report(tuning, data=data, spelling=str.upper)
+    assert "LEFT OUT" in page["answer"] and "MAY BE NOISE" in page["answer"]
+    for routine in "The features are in", "The classes are those of":
+        assert routine in page["settings"] and routine.upper() not in page["answer"]
+    assert "may be noise" not in report(tuning, test=permuted())["answer"]
+
+
 def test_without_a_test_nothing_is_a_finding(report):
     page = report(SMALL)
     assert page["answer"].startswith("Whether the networks differ was not tested.")

@@ -10,7 +10,6 @@ from ..core.screening import emptying_lambda1, emptying_scale
 from ..inputs.classes import Classes
 from ..inputs.settings import Settings
 from .joint import Joint
-from .joint import omegas_to_lambdas as omegas_to_lambdas
 from .path import STEP, Path, checked_axis
 from .search import Search, end_of_axis
 

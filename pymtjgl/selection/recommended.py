@@ -12,12 +12,10 @@ import numpy as np
 from ..inputs.classes import Classes
 from ..penalties.base import Penalty
 from .estimator import Row
-from .evidence import Evidence
 from .grid import can_empty, emptying, pull_of_lambda2
-from .heterogeneity import classes_differ
 from .joint import Joint
 from .path import Path
-from .refit_score import MANY_PAIRS, NAME
+from .refit_score import FAR_WORSE, MANY_PAIRS, NAME
 from .search import Search
 
 STEP = 0.88
@@ -66,21 +64,20 @@ def _similarities(joint: Joint, classes: Classes, differ: bool) -> list[float]:
     return (shares / (1 + shares)).tolist()
 
 
-def search_recommended(
-    search: Search, joint: Joint, evidence: Evidence, given: Sequence[float] | None
-) -> None:
-    """Walk a path at each `given` similarity, or else at ever looser ones until one is no better."""
-    classes, name, best = search.job.classes, search.job.criterion.name, None
-    differ = len(classes.names) > 1 and classes_differ(evidence)
+def search_recommended(search: Search, joint: Joint, differ: bool, given: Sequence[float] | None) -> None:
+    """Walk a path at each `given` similarity, or else at ever looser ones while that seems worthwhile."""
+    classes, best = search.job.classes, None
     for omega2 in given or _similarities(joint, classes, differ):
+        # Where classes differ, several ties can score alike before a looser one wins, so each gets its turn.
+        thorough = bool(given) or differ and best is not None and best["pairs"] <= MANY_PAIRS
         top = emptying(joint, classes, {"omega1": 1.0, "omega2": omega2}) or 1.0
-        search.walk([Path("omega1", (top,), {"omega2": omega2}, STEP)], rival=None if given else best)
+        search.walk([Path("omega1", (top,), {"omega2": omega2}, STEP)], rival=None if thorough else best)
         best, before = search.best(), best
-        no_better = before and best[name] > before[name] - LEAST_GAIN
+        own = min(row.get(NAME, np.inf) for row in search.path_of({"omega2": omega2}))
+        if not given and before and own > before[NAME] + (FAR_WORSE if thorough else -LEAST_GAIN):
+            break
         # A large network rests on strong correlations, in which a difference would have shown.
-        if not given and (
-            no_better or not differ and joint.settings.penalty.fuses and best["pairs"] > MANY_PAIRS
-        ):
+        if not (given or differ) and joint.settings.penalty.fuses and best["pairs"] > MANY_PAIRS:
             break
     if len(classes.names) > 1 and not differ:
         search.notes.append(

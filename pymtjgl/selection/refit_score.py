@@ -21,6 +21,7 @@ from ..results.network import Network
 from .criteria import PATIENCE, Criterion
 from .estimator import Estimator, Row
 from .evidence import Evidence, evidence
+from .heterogeneity import classes_differ
 from .regressions import coefficients, refitted_deviance
 
 NAME = "refit"
@@ -53,6 +54,8 @@ class RefitScore(Criterion):
     evidence: Evidence = field(kw_only=True)
     possible: float = field(kw_only=True)
     """M, the number of pairs that can be an edge."""
+    differ: bool = field(default=False, kw_only=True)
+    """Whether some pair's correlation differs clearly between the classes."""
     favoured: Array | None = field(default=None, kw_only=True)
     """The keys of the pairs that a prior favours. They are counted apart, and so cost less if it is right."""
 
@@ -73,9 +76,9 @@ class RefitScore(Criterion):
         return float(cost + free * max(np.log(self.evidence.sizes.sum() / NEUTRAL_SAMPLES), LEAST_CHARGE))
 
     def choose(self, paths: Sequence[Sequence[Row]], classes: Classes) -> Row | None:
-        """The best row. Where several similarities give the same edges, the closest tie."""
-        closest_first = sorted(paths, key=lambda rows: -rows[0].get("omega2", 0))
-        return super().choose(closest_first, classes)
+        """The best row. Of those with the same edges, the least shrunk, and least tied if classes differ."""
+        ordered = sorted(paths, key=lambda rows: rows[0].get("omega2", 0) * (1 if self.differ else -1))
+        return super().choose([rows[::-1] for rows in ordered], classes)
 
     def is_past(self, rows: Sequence[Row], classes: Classes) -> bool:
         """Whether the score has gone flat, or is clearly worse at a fifth more edges than the best has."""
@@ -126,4 +129,7 @@ def refit_criterion(
     """The default criterion for these classes. `gamma` acts only on the table's `ebic` column."""
     sizes = np.array([len(classes.features)]) if blocks is None else np.bincount(blocks)
     found, possible = evidence(classes, subjects, Y), float(sizes @ (sizes - 1) / 2)
-    return RefitScore(NAME, gamma, notes=found.notes, evidence=found, possible=possible, favoured=favoured)
+    differ = len(classes.names) > 1 and classes_differ(found)
+    return RefitScore(
+        NAME, gamma, notes=found.notes, evidence=found, differ=differ, possible=possible, favoured=favoured
+    )

@@ -125,7 +125,7 @@ def tune(
     search = new_search(rule)
     with progress("Tuning"):
         if recommended and isinstance(rule, refit_score.RefitScore):
-            search_recommended(search, joint, rule.evidence, next(iter(given.values()), None))
+            search_recommended(search, joint, rule.differ, next(iter(given.values()), None))
         else:
             search_grid(search, joint, classes, given)
         if wanted is not None:

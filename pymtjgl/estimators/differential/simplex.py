@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from ..._base.arrays import Array
-from ..._base.linalg import add_scaled, cross
+from ..._base.blas import add_scaled, cross
 
 PIVOT = 1e-10
 """Slower rates are rounding. They are measured in units in which the variances are near 1."""

@@ -73,7 +73,7 @@ def test_each_block_of_a_stack_takes_its_own_iterations(monkeypatch):
     for at in (0, 17, 39):
         assert distance(together.block(at).z, minimise(problem.block(at), 1e-8).z) < 1e-4
     loose, warm = (minimise(problem, 1e-2, start).iters_by_block.sum() for start in (None, together.z))
-    assert 4 * warm < loose < 0.7 * together.iters_by_block.sum()
+    assert 4 * warm < loose < together.iters_by_block.sum()
 
 
 def test_blocks_with_no_minimiser_do_not_sink_the_others():

@@ -41,7 +41,7 @@ def test_curves_over_the_grid():
     tuning = pm.tune(Y, penalty="group", **grid, criterion="bic", keep_fits=True, n_jobs=1)
     curve, chosen = plots.criterion(tuning).lines
     np.testing.assert_array_equal(curve.get_xydata(), tuning.table.sort_values("lambda1")[["lambda1", "bic"]])
-    assert chosen.get_xydata().tolist() == [[tuning.best.settings.lambda1, tuning.best.bic]]
+    assert chosen.get_xydata().tolist() == [[tuning.best.settings.lambda1, tuning.chosen["bic"]]]
     fits = sorted(tuning.fits, key=lambda fit: fit.settings.lambda1)
     a, b = tuning.best.pairs[:, 0]
     path = plots.paths(tuning, edges=[(b, a)]).lines[1].get_ydata()

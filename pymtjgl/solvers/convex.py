@@ -29,8 +29,8 @@ PATIENCE, JUDGED_EVERY = 40, 10
 EXACT = 1e-13
 """Newton's method cannot improve on this certificate."""
 
-NEWTON_STEPS = 10
-"""About how many steps Newton's method takes from where L-BFGS leaves off."""
+CLOSE, STEPS_IF_CLOSE, STEPS_IF_FAR = 1e-3, 4, 10
+"""About how many steps Newton's method takes from below this residual, and from above it."""
 
 SHARE_BEFORE_NEWTON = 0.4
 """The most of `maxiter` that a slow L-BFGS may use where Newton's method could follow it."""
@@ -101,11 +101,14 @@ def _allowed_iterations(search: DualLBFGS, wanted: Array, maxiter: int) -> Array
     z, size = search.step.z, search.dual.layout.size
     # Classes that share a value share an unknown.
     unknowns = (z[0] != 0).sum(-1) + ((z[1:] != 0) & (z[1:] != z[:-1])).sum((0, 2))
-    newton = NEWTON_STEPS * step_cost(len(z), unknowns) / iteration_cost(len(z), size)
+    steps = np.where(search.best < CLOSE, STEPS_IF_CLOSE, STEPS_IF_FAR)
+    newton = steps * step_cost(len(z), unknowns) / iteration_cost(len(z), size)
     # At the rate so far, from a residual near 1.
     remaining = search.iters * np.log(search.best / wanted) / np.log(1 / np.minimum(search.best, 0.99))
-    is_slow = (remaining > np.minimum(newton, maxiter - search.iters)) & (unknowns <= DIRECT_UNKNOWNS)
-    return np.where(is_slow, np.minimum(newton / 2, SHARE_BEFORE_NEWTON * maxiter), maxiter)
+    # That is optimistic, so L-BFGS also stops once it has cost as much as Newton's method would.
+    is_slow = remaining > np.minimum(newton, maxiter - search.iters)
+    allowed = np.where(is_slow, np.minimum(newton / 2, SHARE_BEFORE_NEWTON * maxiter), newton)
+    return np.where(unknowns <= DIRECT_UNKNOWNS, np.minimum(allowed, maxiter), maxiter)
 
 
 def _finish(problem: Problem, solution: Solution, target: float, maxiter: int, tick: Tick) -> Solution:

@@ -37,6 +37,9 @@ UNSOLVABLE, UNREPRESENTABLE = 1e8, 1e13
 """Limits on θ_aa · W_aa, the variance inflation. Newton's system has about its square as condition number,
 and beyond the second limit S itself does not determine the estimate."""
 
+TRIAL_ROUNDS = 3
+"""If one of this many first steps from a warm start fails, the start is at fault, and a cold one is tried."""
+
 WARM_REACH = 10
 """From a warm start, the first σ is this many times that of a cold one."""
 
@@ -51,7 +54,7 @@ def semismooth_newton(
         centre[:], w[:] = centre.min(0), w.max(0)
     diagonal, subgradient = layout.diagonal(centre), problem.weights * (w - problem.covariance)
     best, stop = (centre, w, np.full(1, np.inf)), Stop.MAXITER
-    reach, iters, idle_rounds, is_first = 1.0 if warm is None else WARM_REACH, 0, 0, warm is not None
+    reach, iters, rounds, idle_rounds = 1.0 if warm is None else WARM_REACH, 0, 0, 0
     while best[2][0] > target and iters < maxiter and stop is Stop.MAXITER:
         # The shortest σ lies between the extremes of the two curvatures. `reach` multiplies it.
         own, inflation = diagonal / np.sqrt(problem.weights)[..., None], diagonal * layout.diagonal(w)
@@ -70,12 +73,12 @@ def semismooth_newton(
         if is_solved := step.is_solved():
             centre, subgradient, w, diagonal = step.z, step.subgradient, step.w, layout.diagonal(step.theta)
             reach *= 4 if steps < 4 else 2 if steps < 10 else 1.3  # The easier, the longer the next.
-        elif is_first and iters < maxiter:  # The warm start itself is at fault.
+        elif warm is not None and rounds < TRIAL_ROUNDS and not is_near and iters < maxiter:
             cold = semismooth_newton(problem, None, target, maxiter - iters, tick)
             return cold.after(Solution.of(METHOD, *best, iters))
         else:
             reach *= 0.03 if is_near else 0.3
-        is_first = False
+        rounds += 1
         limit = UNREPRESENTABLE if is_solved or best[2][0] < np.inf else UNSOLVABLE
         if best[2][0] > target and (inflation.max() > limit or is_solved and problem.falls_along(centre)):
             growth = centre * layout.outer(np.sqrt(layout.diagonal(w)))

@@ -7,29 +7,41 @@ extra_css:
 nav:
   - index.md
   - Start:
+      - tutorial-counts.md
+      - tutorial-questionnaire.md
       - tutorial.md
       - from-r.md
       - command-line.md
   - Analyse:
+      - preparing.md
       - fitting.md
       - tuning.md
       - differences.md
+      - measures.md
+      - large-problems.md
       - shock.md
       - other-estimators.md
       - choosing.md
   - In and out:
       - files.md
+      - report.md
       - plots.md
+      - saving.md
       - r-exchange.md
       - scikit-learn.md
   - Evidence:
+      - accuracy.md
       - validation.md
+      - peers.md
       - speed.md
       - study.md
   - Reference:
       - mathematics.md
+      - solver.md
       - new-penalty.md
       - api.md
+      - changelog.md
+      - contributing.md
 validation:
   omitted_files: warn
   anchors: warn

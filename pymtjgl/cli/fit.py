@@ -48,7 +48,7 @@ def fit_command(arguments: argparse.Namespace) -> int:
         print(_summary(fit if hasattr(fit, "tuning") else tuning or fit))
         test, notes = _test(Y, options, resampling) if tested else (None, [])
         sections = {"Input": f"{arguments.command}\n\n{described}"}
-        write_results(out, fit, tuning, test, data=Y, notes=notes, sections=sections)
+        write_results(out, fit, tuning, test, data=Y, notes=notes, sections=sections, spelling=respelled)
         shutil.rmtree(out / CHECKPOINT, ignore_errors=True)
     return exit_code([fit])
 

@@ -109,10 +109,16 @@ def printed(parts: dict[str, Any], result: Any, **attributes: Any) -> Node:
 
 
 def jgl(fit: Fit) -> Node:
-    """Exactly the list that R's JGL returns."""
-    parts: dict[str, Any] = {"theta": [matrix(theta) for theta in fit.theta]}
+    """The list that R's JGL returns. R adds the features' names, which it has already."""
+    alone = ~fit.connected
+    if fit.measured is not None:
+        theta = [one.to_numpy() for one in fit.theta]
+    else:  # Labelled matrices would take a tenth of a small fit's time to build.
+        theta = list(fit.to_numpy() if fit.whole_theta else next(fit.dense_blocks([np.flatnonzero(~alone)])))
+    # The transpose of a symmetric matrix is the same matrix, and is in R's order without a copy.
+    parts: dict[str, Any] = {"theta": [one.T for one in theta]}
     if not fit.whole_theta:
-        parts["theta.unconnected"] = fit.theta_unconnected
+        parts["theta.unconnected"] = list(fit.diagonal[:, alone]) if alone.any() else None
     return r_list(parts | {"connected": fit.connected}, {"class": "jgl"})
 
 

@@ -37,17 +37,18 @@ describe_matrix <- function(x) {
 }
 
 describe_frame <- function(x) {
-  if (any(lengths(x) != nrow(x)) || !all(vapply(x, is.atomic, NA))) {
+  columns <- unname(unclass(x))
+  values <- unlist(columns, recursive = FALSE, use.names = FALSE)
+  if (any(lengths(columns) != nrow(x)) || is.list(values)) {
     refuse("each column of a data frame must hold one value per row, not a list or a matrix")
   }
   rows <- if (.row_names_info(x) > 0) attr(x, "row.names")
   if (is.integer(rows)) rows <- as_doubles(rows)
   marks <- attr(x, "pymtjgl", exact = TRUE)
-  if (all(vapply(x, is.numeric, NA))) {
-    values <- matrix(as.double(unlist(lapply(x, as.double), use.names = FALSE)), nrow(x), ncol(x))
-    return(list("matrix", values, distinct(names(x)), rows, marks))
+  if (is.numeric(values) && !any(vapply(columns, is.object, NA))) {
+    return(list("matrix", matrix(as.double(values), nrow(x), ncol(x)), distinct(names(x)), rows, marks))
   }
-  list("frame", unname(lapply(x, describe_column)), distinct(names(x)), rows, marks)
+  list("frame", lapply(columns, describe_column), distinct(names(x)), rows, marks)
 }
 
 describe_column <- function(x) {

@@ -46,13 +46,14 @@ for_fit <- function(arguments) {
 
 feature_names <- function(Y) {
   if (inherits(Y, "pymtjgl_covariances")) Y <- Y$matrices
-  colnames(if (is.list(Y) && !is.data.frame(Y) && length(Y)) Y[[1]] else Y)
+  first <- if (is.list(Y) && !is.data.frame(Y) && length(Y)) Y[[1]] else Y
+  if (is.data.frame(first)) names(first) else colnames(first)
 }
 
-# The fit keeps Y's names exactly, even those that had to be made distinct, or UTF-8, on the way.
+# As in JGL, the features are named after the first class's columns, even if those repeat a name.
 with_own_names <- function(fit, Y) {
   own <- as.vector(feature_names(Y))
-  if (is.null(own)) return(fit)
+  if (is.null(own)) own <- paste0("V", seq_along(fit$connected))
   shown <- if (nrow(fit$theta[[1]]) == length(own)) own else own[fit$connected]
   for (k in seq_along(fit$theta)) {
     if (length(shown)) dimnames(fit$theta[[k]]) <- list(shown, shown)

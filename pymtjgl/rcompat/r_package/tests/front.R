@@ -120,6 +120,8 @@ stopifnot(
   near(JGL(list(ranked[[1]], ranked[[2]]), "group", 0.1, 0.05), by_ranks),
   near(JGL(ranked[2:1], "group", 0.1, 0.05)$theta, rev(by_ranks$theta))
 )
+lacking <- prepare(list(flowers[[1]][-4], flowers[[2]]), features = "all")
+stopifnot(identical(is.na(diag(mtJGL(lacking, 0.5, 0.01, 0.01)$theta[[1]])), setNames(1:4 == 4, names(iris)[1:4])))
 tuning <- saved(tune(flowers))
 stopifnot(
   is.data.frame(tuning$table), nrow(tuning$best$edges) > 0, sum(tuning$table$best) == 1,

@@ -9,6 +9,7 @@ import sys
 import venv
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from pymtjgl import InputError
@@ -104,3 +105,10 @@ def test_messages_use_r_spelling_but_keep_the_users_names():
 def test_an_error_is_returned_for_r_to_signal():
     value, _, (message, classes) = call("soft", {"a": ["number", 1.0], "lam": ["number", 1.0]})
     assert value is None and "penalize.diagonal is missing" in message and "pymtjgl_InputError" in classes
+
+
+def test_rs_na_raises_no_arithmetic_warning():
+    x = np.random.default_rng(0).standard_normal((10, 2))
+    x.view(np.uint64)[0, 0] = 0x7FF00000000007A2  # R's NA_real_
+    value, doubts, error = call("prepare", {"Y": ["matrix", x, None, None, None], "allow.missing": True})
+    assert value and not doubts and error is None

@@ -21,10 +21,10 @@ def from_r(node: Any) -> Any:
         case ["number", value]:
             return int(value) if value.is_integer() and abs(value) < 2**53 else value
         case ["matrix", values, columns, rows, marks]:
-            table = pd.DataFrame(values, _rows(rows, len(values)), _names(columns), copy=False)
+            table = pd.DataFrame(_quiet(values), _rows(rows, len(values)), _names(columns), copy=False)
             return _marked(table, marks)
         case ["array", values]:
-            return values
+            return _quiet(values)
         case ["list", items, names]:
             members = [from_r(item) for item in items]
             return members if names is None else dict(zip(_names(names), members))
@@ -44,8 +44,15 @@ def from_r(node: Any) -> Any:
     return node
 
 
+def _quiet(values: np.ndarray) -> np.ndarray:
+    """R's NA is a signalling NaN, on which NumPy's arithmetic would warn."""
+    missing = np.isnan(values)
+    return np.where(missing, np.nan, values) if missing.any() else values
+
+
 def _column(node: Any) -> Any:
     kind, values, *labels = node
+    values = _quiet(values)
     if kind == "numbers":
         return np.array(values)
     if kind == "times":

@@ -51,6 +51,12 @@ CLEAR_LEAD = 0.5
 RIDGE = 1e-4
 """Added to variances of 1. It keeps duplicated features, and rounding in single precision, harmless."""
 
+RANK_RESOLUTION = 4
+"""n ranks cannot tell correlations apart within about this over n² of 1, so at least that much is added.
+
+Two features often have the very same order in a small class, and never do in a shuffled one.
+"""
+
 
 class Neighbourhoods:
     """Each feature's neighbours in the pooled classes, and the comparison of classes given them."""
@@ -63,7 +69,8 @@ class Neighbourhoods:
         freedom = shuffler.freedom(shuffler.observed)
         self.shuffler, self.price = shuffler, np.log(freedom.sum() * p)
         # Pairwise and polychoric matrices can be indefinite, by about half a correlation's standard error.
-        self.ridge = RIDGE if shuffler.plain else 0.5 / np.sqrt(freedom.min())
+        indefinite = 0 if shuffler.plain else 0.5 / np.sqrt(freedom.min())
+        self.ridge = float(max(RIDGE, indefinite, RANK_RESOLUTION / freedom.min() ** 2))
         pooled = shuffler.correlations(shuffler.pooled, np.float32)[0] / np.float32(1 + self.ridge)
         np.fill_diagonal(pooled, 1)
         most = min(MOST_NEIGHBOURS, freedom.min() // SAMPLES_PER_NEIGHBOUR)
@@ -127,7 +134,7 @@ class Neighbourhoods:
         partial = np.array([own.take(both_ways) for own in covariances]) * np.sqrt(
             self.precisions.take(both_ways)
         )
-        return keys, _fisher(partial).mean(1)
+        return keys, self._fisher(partial).mean(1)
 
     def _sharpened(self, partial: Array, correlations: Array, a: Array, b: Array, freedom: Array) -> Array:
         """The estimates, with their differences between classes moved halfway to the plain correlations'.
@@ -139,7 +146,10 @@ class Neighbourhoods:
         def deviations(values: Array) -> Array:
             return values - freedom @ values / freedom.sum()
 
-        plain = deviations(_fisher(correlations[:, a, b]))
+        def plain_deviations(a: Array, b: Array) -> Array:
+            return deviations(self._fisher(correlations[:, a, b] / (1 + self.ridge)))
+
+        plain = plain_deviations(a, b)
         sizes = freedom @ plain**2
         borrows = sizes > scipy.special.chdtri(len(freedom) - 1, WORTH_BORROWING)
         for end, other in (a, b), (b, a):
@@ -147,9 +157,13 @@ class Neighbourhoods:
             still = np.flatnonzero(borrows)
             moved = self.graph[end[still]]
             pair = np.repeat(still, np.diff(moved.indptr))
-            adjacent = deviations(_fisher(correlations[:, other[pair], moved.indices]))
+            adjacent = plain_deviations(other[pair], moved.indices)
             borrows[pair[np.sqrt(freedom @ adjacent**2) + CLEAR_LEAD > np.sqrt(sizes[pair])]] = False
         return partial + borrows * (plain - deviations(partial)) / 2
+
+    def _fisher(self, correlations: Array) -> Array:
+        largest = 1 / (1 + self.ridge)
+        return np.arctanh(correlations.clip(-largest, largest), dtype=float)
 
     def _evidence(self, estimates: Array, weights: Array) -> Array:
         """√(2 log(1 + odds)) for each pair, which grows like |z|."""
@@ -182,7 +196,3 @@ def _distances(correlations: Array, freedom: Array, comparisons: list[list[int]]
 
 def _keys(a: Array, b: Array, p: int) -> Array:
     return np.unique((np.minimum(a, b) * p + np.maximum(a, b))[a != b])
-
-
-def _fisher(correlations: Array) -> Array:
-    return np.arctanh(correlations.clip(RIDGE - 1, 1 - RIDGE), dtype=float)

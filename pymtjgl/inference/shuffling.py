@@ -7,6 +7,7 @@ that is a difference between networks. So each is taken out or evened out before
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from .._base.arrays import Array
 from .._base.errors import InputError, listing
@@ -15,6 +16,14 @@ from ..inputs.classes import Classes
 from ..inputs.polychoric import ordinal_items
 from ..inputs.resampling import Draw, Resampler
 from .contrasts import centred_rows, unit_contrasts
+
+UNEQUAL = 1.2
+AMPLE_PER_FEATURE = 10
+"""Ranks weaken correlations more in a small class. That matters if another class is `UNEQUAL` times as large,
+unless even the smallest has this many samples per feature."""
+
+UNTIED = 0.9
+"""Ranking again would split ties by their class of origin, so it needs this share of distinct values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +38,8 @@ class Shuffler:
     """Whether the rows hold the levels of ordinal items, which must stay as they are, and not contrasts."""
     tested: Array
     """Which features vary in every class. The others' columns are zero."""
+    reranked: Array
+    """The features that are ranked again in each shuffled class."""
     plain: bool
     """Whether the rows are complete, and the correlation is Pearson's."""
     notes: tuple[str, ...]
@@ -48,13 +59,25 @@ class Shuffler:
         """Each class's degrees of freedom."""
         return np.array([len(rows) for rows in draw]) - self.ordinal
 
+    def _scores(self, rows: Array) -> Array:
+        """The centred samples of a shuffled class."""
+        x = centred_rows(self.rows[rows])
+        if len(self.reranked):
+            columns = x.T[self.reranked]
+            if self.plain:
+                # The same as normal_scores without ties or gaps, and several times as fast.
+                quantiles = scipy.special.ndtri(np.arange(1, len(x) + 1) / (len(x) + 1))
+                np.put_along_axis(columns, columns.argsort(1), quantiles[None], 1)
+            x[:, self.reranked] = columns.T if self.plain else moments.normal_scores(columns.T)
+        return x
+
     def correlations(self, draw: Draw, precision: type = float) -> Array:
         """The (K, p, p) correlations of a draw, computed from its rows alone."""
         p = len(self.tested)
         found: Array = np.empty((len(draw), p, p), precision)
         if self.plain:
             for out, rows in zip(found, draw):
-                x = self.rows[rows]
+                x = self._scores(rows) if len(self.reranked) else self.rows[rows]
                 lengths = np.sqrt(np.einsum("ij,ij->j", x, x))
                 x = (x / np.where(lengths > 0, lengths, 1)).astype(precision, copy=False)
                 # The copy avoids NumPy's symmetric product, which spends longer on mirroring than it saves.
@@ -74,8 +97,7 @@ class Shuffler:
         values = [self.rows[rows] for rows in draw]
         if not self.ordinal:
             values = [
-                np.where(np.isnan(x), x, moments.standard_scores(x) * scale)
-                for x in map(centred_rows, values)
+                np.where(np.isnan(x), x, moments.standard_scores(x) * scale) for x in map(self._scores, draw)
             ]
         return known.resampled(values)[0]
 
@@ -126,7 +148,15 @@ def shuffler(classes: Classes, sampler: Resampler, rng: np.random.Generator) -> 
         classes.names, classes.features, classes.sizes, variances, correlation=classes.correlation
     )
     plain = classes.correlation is None and not np.isnan(rows).any()
-    return Shuffler(template, rows, sampler, ordinal, tested, plain, tuple(notes))
+    return Shuffler(template, rows, sampler, ordinal, tested, _to_rank_again(values), plain, tuple(notes))
+
+
+def _to_rank_again(values: list[Array]) -> Array:
+    sizes = [len(x) for x in values]
+    if max(sizes) < UNEQUAL * min(sizes) or min(sizes) >= AMPLE_PER_FEATURE * values[0].shape[1]:
+        return np.empty(0, int)
+    ties = [(np.diff(np.sort(x, axis=0), axis=0) == 0).mean(0) for x in values]
+    return np.flatnonzero(np.max(ties, axis=0) <= 1 - UNTIED)
 
 
 def _even_out_missing(values: list[Array], rng: np.random.Generator) -> int:

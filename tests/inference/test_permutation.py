@@ -106,6 +106,12 @@ def test_designs_that_break_a_plain_shuffle_keep_the_level(design):
     assert differences.level(partial(getattr(differences, design), p=50), 8)["global"] <= 2 / 8
 
 
+@pytest.mark.parametrize("sizes", [(8, 9), (12, 60)])
+def test_the_coarse_ranks_of_a_small_class_are_no_difference(sizes):
+    rejected = differences.level(partial(differences.near_copies, sizes=sizes), 10)
+    assert rejected["pair FDR"] <= 0.3 and rejected["strength"] <= 0.2
+
+
 def test_swapping_within_subjects_has_the_power_that_shuffling_paired_rows_lacks():
     first = np.random.default_rng(0).standard_normal((100, 6))
     second = first + 0.1 * np.random.default_rng(1).standard_normal((100, 6))

@@ -103,6 +103,15 @@ def other_margins(rng, p=LEVEL_FEATURES):
     return {"Y": [np.exp(first), 3 * second + 5]}
 
 
+def near_copies(rng, sizes=(8, 9), p=100):
+    """Few samples of features that come in pairs correlated at 0.95, as two probes of one gene are."""
+    return {
+        "Y": [
+            x[:, np.arange(p) // 2 * 2] + 0.23 * rng.standard_normal(x.shape) for x in alike(rng, *sizes, p=p)
+        ]
+    }
+
+
 def series(rng, p=LEVEL_FEATURES):
     return {"Y": [scipy.signal.lfilter([1], [1, -0.6], x, axis=0)[10:] for x in alike(rng, 160, 160, p=p)]}
 
@@ -159,6 +168,8 @@ DESIGNS = {
     "15 and 80 samples with other means, variances and skewness": other_margins,
     "three classes": lambda rng: {"Y": alike(rng, 20, 40, 60)},
     "20 and 30 samples of 200 features": lambda rng: {"Y": alike(rng, 20, 30, p=200)},
+    "8 and 9 samples of 100 features, in pairs correlated at 0.95": near_copies,
+    "the same with 12 and 60 samples": lambda rng: near_copies(rng, (12, 60)),
     "time series, with autocorrelation 0.6": series,
     "3 and 5 rows per subject, with subjects=": replicates,
     "3 rows per subject, without subjects=": unnamed_replicates,
@@ -208,7 +219,10 @@ def run(data=None, quick=False, parts=("power", "designs", "halves")):
     """The tables, by title."""
     count = 10 if quick else 200
     tables = {
-        "power": (f"Altered edges found at a false discovery rate of {FDR}", lambda: power(max(count // 20, 1))),
+        "power": (
+            f"Altered edges found at a false discovery rate of {FDR}",
+            lambda: power(max(count // 20, 1)),
+        ),
         "designs": ("Share of tests that reject, where the networks are the same", lambda: designs(count)),
         "halves": ("Share of tests that reject, on random splits of one class", lambda: halves(data, count)),
     }

@@ -1,6 +1,6 @@
 """What each criterion of `tune` chooses as the samples grow few.
 
-python -m validation.criteria [--replicates 10]
+python -m validation.criteria [--replicates 5]
 """
 
 import argparse
@@ -32,7 +32,7 @@ def choice(_, task):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--replicates", type=int, default=10)
+    parser.add_argument("--replicates", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=-1)
     args = parser.parse_args()
     tasks = list(product([8, 15, 30, 200], CHOICES, range(args.replicates)))

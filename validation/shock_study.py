@@ -43,11 +43,11 @@ def replicate(_, seed):
     network, x = draw(seed)
     truth = [network.A + np.eye(P)]
     strategies = {
-        "graphical lasso": lambda: tune([x], lambda2=0).best,
-        "cluster graphical lasso": lambda: cluster_glasso(x, BLOCKS),
-        "shock, robust regression": lambda: shock(x),
-        "shock, dimension jump": lambda: shock(x, calibration="jump"),
-        "true partition": lambda: tune([x], lambda2=0, blocks=network.labels).best,
+        "graphical lasso": lambda: tune([x], lambda2=0, criterion="bic").best,
+        "cluster graphical lasso": lambda: cluster_glasso(x, BLOCKS, criterion="bic"),
+        "shock, robust regression": lambda: shock(x, criterion="bic"),
+        "shock, dimension jump": lambda: shock(x, calibration="jump", criterion="bic"),
+        "true partition": lambda: tune([x], lambda2=0, blocks=network.labels, criterion="bic").best,
     }
     rows = []
     for name, strategy in strategies.items():

@@ -6,9 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from .arrays import Array
-from .blas import add_scaled, cholesky, cross, dot, inverse_from_cholesky, routine
-
-__all__ = ["Triangles", "add_scaled", "cross", "dot"]
+from .blas import cholesky, dot, inverse_from_cholesky, routine
 
 STACKED_SIZE = 64
 """Up to this many rows, a product is too small for BLAS to thread, so NumPy's stacked calls are safe."""

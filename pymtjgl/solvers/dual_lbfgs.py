@@ -50,8 +50,14 @@ REFIT_AFTER = 5, 50
 NEARLY_DONE = 30
 """Within this factor of the wanted residual, a new preconditioner would not repay its cost."""
 
-ROUNDING = {np.float32: (3e-7, 20), np.float64: (1e-16, 40)}
-"""For each precision, the least residual that it resolves, and the idle iterations that show its end."""
+SINGLE_FLOOR, DOUBLE_FLOOR = 2e-7, 1e-16
+"""The least residual that each precision resolves. In single precision it grows as the root of the size."""
+
+PROGRESS = 0.8
+"""An iteration is idle unless it takes the residual below this share of the last one that was not."""
+
+MOST_IDLE = {np.float32: 20, np.float64: 40}
+"""The idle iterations that show a precision to be spent."""
 
 NEAR_ROUNDING = 1e-9
 """In double precision, idle iterations are put down to rounding only below this residual."""
@@ -131,8 +137,8 @@ class DualLBFGS:
             new.put(~accepted, old)
         self.point, self.step = new, dual.gradient_step(new)
         self.memory.add(new.subgradient, old.subgradient, self.step.change, step.change)
-        self.best_at[self.step.residual < self.best] = self.iters
-        self.best = np.minimum(self.best, self.step.residual)
+        progressed = self.step.residual < PROGRESS * self.best
+        self.best[progressed], self.best_at[progressed] = self.step.residual[progressed], self.iters
 
     def _preconditioned(self, q: Array) -> Array:
         """H₀ q. It acts on all entries, and leaves it to the prox to hold some at their bounds.
@@ -150,11 +156,11 @@ class DualLBFGS:
     def _adapt(self, wanted: Array) -> None:
         """Keep the units and the preconditioner fitted to the estimate, and the precision ahead of it."""
         dual, residual = self.dual, self.step.residual
-        least, idle = ROUNDING[dual.dtype]
+        least = SINGLE_FLOOR * dual.layout.size**0.5 if dual.dtype is np.float32 else DOUBLE_FLOOR
+        idle = MOST_IDLE[dual.dtype]
         if self.has_refused or self.iters > idle or wanted.min() < least:
-            spent = ((self.best < least) | (self.iters > self.best_at + idle) | (self.length < SHORT)) & (
-                residual > wanted
-            )
+            spent = (residual < least) & (2 * wanted < least) | (self.iters > self.best_at + idle)
+            spent = (spent | (self.length < SHORT)) & (residual > wanted)
             if dual.dtype is np.float64:
                 self.stalled |= spent & (self.best < NEAR_ROUNDING)
             elif spent.any():

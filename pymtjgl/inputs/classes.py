@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from .._base.arrays import Array
-from .._base.errors import InputError, listing
 from .._base.blas import cross
+from .._base.errors import InputError, listing
 from . import moments
 from .correlations import Correlation, needs_whole_matrix, whole_matrix
 from .covariates import orthonormal, residuals

@@ -197,7 +197,9 @@ class DualLBFGS:
             z = self.step.z / ratio
             if not (self._resume(z, subgradient) or self._start(z, subgradient)):
                 self.stalled |= self.point.objective == np.inf
-            self.memory, self.length = Memory(z), np.ones(len(blocks))
+            self.memory.convert(ratio)
+            self.memory.forget(self.length < 1)
+            self.length = np.ones(len(blocks))
         self.best[blocks], self.best_at[blocks] = self.step.residual[blocks], self.iters
         self.preconditioner = preconditioner_at(self.dual, self.point, self.step, self.preconditioner)
 

@@ -51,6 +51,11 @@ class Memory:
         beta = self.inverse.swapaxes(1, 2) @ (self.curvatures * alpha - _products(self.changes, r))
         return _added(r, beta, self.steps)
 
+    def convert(self, ratio: Array) -> None:
+        """Go on in the precision of `ratio`, and in units in which the steps are that many times larger."""
+        self.steps, self.changes = self.steps * ratio, self.changes / ratio
+        self.inverse, self.curvatures = self.inverse.astype(ratio.dtype), self.curvatures.astype(ratio.dtype)
+
     def forget(self, blocks: Array) -> None:
         """Drop all the pairs of these blocks."""
         self.inverse[blocks] = 0

@@ -34,7 +34,8 @@ ON_EDGES = 0.7
 """The curvature that a move's part on the edges adds, per unit of its square. Measured; 1 in theory."""
 
 STRONG, MOST_STRONG = 0.3, 12
-"""Factors with a smaller θ are treated exactly, up to a number whose fourth power is still cheap."""
+"""Factors with a smaller θ are treated exactly: this many, or a third of the basis if that is more. The
+cost grows as the fourth power of their number."""
 
 
 class Kronecker:
@@ -176,7 +177,7 @@ def _weighed(
     unit = rest * rest + share
     with_rest, with_factors = unit / (theta * rest + share), unit / (theta[:, None] * theta + share)
 
-    strong = min(max(int((theta < STRONG).sum()), 1), MOST_STRONG)
+    strong = min(max(int((theta < STRONG).sum()), 1), max(MOST_STRONG, rank // 3))
     i, j = np.nonzero(~np.tri(strong, k=-1, dtype=bool))
     first, second = basis[:strong].take(edges[0], 1) * np.sqrt(held), basis[:strong].take(edges[1], 1)
     on_edges, norm = first[i] * second[j] + first[j] * second[i], np.where(i == j, 0.5, 0.5**0.5)

@@ -97,7 +97,7 @@ def test_a_large_block_with_strong_factors_needs_few_iterations(penalty, most):
 def test_newton_finishes_an_ill_conditioned_block():
     Y = factor_data(12, n=4)
     Y[1] = Y[1] * 30
-    fit = JGL(Y, "fused", 0.01, 0.001, tol=1e-8, truncate=0)
+    fit = JGL(Y, "fused", 0.01, 0.001, tol=1e-10, truncate=0)
     assert fit.converged and fit.methods == (LBFGS, NEWTON)
     assert violation(fit.to_numpy(), covariances(Y), "fused", 0.01, 0.001, backward=True) < 1e-7
 

@@ -40,14 +40,26 @@ def majorise_minimise(
     for reached, wanted in zip([targets[0], *targets], targets):
         active = np.flatnonzero(solution.certificate <= reached)
         solution = _uncertified(solution, np.full(problem.layout.count, np.inf))
-        solution = _rounds(problem, solution, active, wanted, maxiter, tick)
+        solution = _rounds(
+            problem, solution, active, wanted, maxiter, tick, is_rough=reached > wanted == target
+        )
     return solution
 
 
 def _rounds(
-    problem: Problem, solution: Solution, active: Array, target: float, maxiter: int, tick: Tick
+    problem: Problem,
+    solution: Solution,
+    active: Array,
+    target: float,
+    maxiter: int,
+    tick: Tick,
+    is_rough: bool,
 ) -> Solution:
-    """Go on with each active block until it is certified, runs out of iterations, or its majorant fails."""
+    """Go on with each active block until it is certified, runs out of iterations, or its majorant fails.
+
+    An estimate that `is_rough` is not accepted as it is. It can be near its majorant's minimiser in norm,
+    and yet far from stationary in its small entries.
+    """
     accuracy = MAJORANT_ACCURACY * target
     z = anchor = problem.layout.take(solution.z, active)
     while active.size:
@@ -58,7 +70,7 @@ def _rounds(
         # However small a pair is, it is not stationary if it is about to vanish or to appear.
         distance[layout.by_block(z.any(0) != new.z.any(0)).any(-1)] = np.inf
         near = distance <= target
-        distance[layout.by_block(anchor != z).any((0, 2))] = np.inf
+        distance[layout.by_block(anchor != z).any((0, 2)) | is_rough], is_rough = np.inf, False
         ended = ~solved | (distance <= target)
         ahead = new.z + MOMENTUM * (new.z - z) * np.repeat(~near, layout.entries)
         z = np.where(np.repeat(distance <= target, layout.entries), z, new.z)

@@ -54,6 +54,5 @@ def _objectives(problem: Problem, z: Array) -> Array:
     costs = (problem.weights * problem.covariance * z).sum(0) + problem.penalty.value(
         z, problem.lam1, problem.lam2
     )
-    return layout.by_block(costs * (2 - layout.on_diagonal)).sum(-1) - problem.weights[:, 0] @ layout.log_det(
-        z
-    )
+    log_dets = problem.weights[:, 0] @ layout.log_det(z)
+    return layout.by_block(costs * (2 - layout.on_diagonal)).sum(-1) - log_dets

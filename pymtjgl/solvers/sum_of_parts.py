@@ -134,6 +134,8 @@ def solve_parts(
     while True:
         (x, b), scale = point, np.sqrt(step * size)
         if residual <= check_below * scale or iters >= maxiter or (iters + 1) % PATIENCE == 0:
+            # Extrapolation rounds in single precision, and no step removes the asymmetry that this leaves.
+            x[:] = (x + x.swapaxes(1, 2)) / 2
             a, b, dual = _settled(problem, x, b, step, SETTLED * (target * scale) ** 2 / np.sqrt(step))
             loss, certificate = problem.certify(a, b, dual)
             if certificate <= target or iters >= maxiter:

@@ -13,7 +13,7 @@ from ..inputs.prepare import prepare
 from ..io.classes import read_classes
 from .estimate import checked_model, estimate, is_tuned
 from .folder import claimed
-from .messages import exit_code, respelled, tell
+from .messages import exit_code, recorded_warnings, respelled, sentence, tell
 from .options import LAMBDAS, PREPARING, READING, RESAMPLING, flag, given
 from .output import RESULTS, write_results
 
@@ -33,7 +33,7 @@ def fit_command(arguments: argparse.Namespace) -> int:
     options, out = vars(arguments), arguments.out
     checked_model(options)
     inputs = [*arguments.files, *given(options, ["samples", "prior"]).values()]
-    with claimed(out, RESULTS, arguments.overwrite, inputs):
+    with claimed(out, RESULTS, arguments.overwrite, inputs), recorded_warnings() as warned:
         Y = _read(options)
         print(described := _describe(Y))
         if steps := given(options, PREPARING):
@@ -47,6 +47,9 @@ def fit_command(arguments: argparse.Namespace) -> int:
         fit, tuning = estimate(Y, options, resampling)
         print(_summary(fit if hasattr(fit, "tuning") else tuning or fit))
         test, notes = _test(Y, options, resampling) if tested else (None, [])
+        # A result's own notes reach the report by themselves.
+        noted = " ".join(note for one in (tuning, test) for note in getattr(one, "notes", ())).lower()
+        notes += [sentence(respelled(text)) for text in warned if text.lower() not in noted]
         sections = {"Input": f"{arguments.command}\n\n{described}"}
         write_results(out, fit, tuning, test, data=Y, notes=notes, sections=sections, spelling=respelled)
         shutil.rmtree(out / CHECKPOINT, ignore_errors=True)

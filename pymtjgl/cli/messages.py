@@ -2,7 +2,9 @@
 
 import re
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from .options import FIT_OPTIONS, flag
@@ -45,6 +47,26 @@ def respelled(message: str) -> str:
 def tell(kind: str, message: object) -> None:
     """Print a warning or an error, as one line."""
     print(f"pymtjgl: {kind}: {' '.join(respelled(str(message)).split())}", file=sys.stderr)
+
+
+def sentence(message: str) -> str:
+    """A warning as a sentence."""
+    return f"{message[0].upper()}{message[1:].rstrip('.')}."
+
+
+@contextmanager
+def recorded_warnings() -> Iterator[list[str]]:
+    """This package's warnings so far. They are still shown as they come."""
+    found, show = list[str](), warnings.showwarning
+
+    def record(message: Any, category: type[Warning], *arguments: Any) -> None:
+        if issubclass(category, UserWarning):
+            found.append(str(message))
+        show(message, category, *arguments)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = record  # type: ignore[assignment]
+        yield found
 
 
 def exit_code(fits: Sequence[Any]) -> int:

@@ -97,6 +97,14 @@ def test_covariates_subjects_and_a_prior(folder):
     assert any("subject" in note for note in load("out/test.npz").notes)
 
 
+@pytest.mark.filterwarnings("default::UserWarning")
+@pytest.mark.parametrize("options", ["", "--shock"])
+def test_a_warning_reaches_the_report_once(folder, capsys, options):
+    assert run(f"{FIT} --lambda1 0.3 0.4 --lambda2 0 --criterion aic {options}") == 0
+    assert "a better one may lie beyond" in capsys.readouterr().err
+    assert (folder / "report.html").read_text("utf-8").count("a better one may lie beyond") == 1
+
+
 def test_an_input_is_never_replaced(folder, capsys):
     folder.mkdir()
     Y["B"].to_csv(folder / "tuning.csv", index=False)

@@ -186,5 +186,5 @@ def test_an_indefinite_matrix_with_weak_penalties_has_no_minimiser():
 
 
 def test_rounding_in_the_extrapolation_sets_no_floor_on_the_certificate():
-    fit = hub_glasso(simulate(14, 90, subnetworks=2, altered=0.4).Y, 0.2, 0.1, 0.4, tol=1e-7)
+    fit = hub_glasso(pymtjgl.simulate(14, 90, subnetworks=2, altered=0.4).Y, 0.2, 0.1, 0.4, tol=1e-7)
     assert fit.converged and fit.iters < 200

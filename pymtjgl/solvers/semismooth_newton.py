@@ -65,7 +65,7 @@ def semismooth_newton(
             stop = Stop.ROUNDING
             break
         steps = step.solve(maxiter - iters, tick)
-        iters += step.iters
+        iters = min(iters + step.iters, maxiter)
         certificate, is_near = problem.certificate(step.z, step.feasible, step.length), best[2][0] < NEAR
         idle_rounds = idle_rounds + 1 if is_near and certificate[0] > best[2][0] / 2 else 0
         if certificate[0] <= best[2][0]:

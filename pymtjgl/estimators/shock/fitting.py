@@ -113,7 +113,7 @@ def _average_linkage(classes: Classes, count: int) -> Array:
 def fit_within(
     classes: Classes, labels: Array, penalty: Any, lambda1: Any, lambda2: Any, **options: Any
 ) -> BlockFit:
-    """The fit that is block diagonal over `labels`, with `tune`'s choice for a lambda that is None."""
+    """The fit that is block diagonal over `labels`, with `tune`'s choice for a lambda that is None or a list."""
     if "blocks" in options:
         raise InputError("the blocks are chosen here; to give your own, use tune(Y, blocks=...)")
     whole = checked_flag("return_whole_theta", options.pop("return_whole_theta", True))
@@ -126,7 +126,7 @@ def fit_within(
     options["penalty"] = penalty
     if lambda2 is None and len(classes.names) == 1 and not holds_a_model(lambda1):
         lambda2 = 0
-    if not holds_a_model(lambda1) and (lambda1 is None or lambda2 is None):
+    if not holds_a_model(lambda1) and any(lam is None or np.ndim(lam) == 1 for lam in (lambda1, lambda2)):
         result = tune(classes, lambda1=lambda1, lambda2=lambda2, blocks=labels, **options).best
     else:
         warm = checked_warm(options.pop("warm", None), classes)

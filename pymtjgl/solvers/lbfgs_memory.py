@@ -8,15 +8,29 @@ of S Yᵀ and D its diagonal, the two-loop recursion is (Byrd, Nocedal and Schna
 This form takes a few matrix products where the recursion takes four vector operations for each pair.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from .._base.arrays import Array
-from .._base.blas import routine
+from .._base.blas import add_scaled, dot, routine
 
 PAIRS = 5
 """Twice as many save about one iteration in fifty, and cost more than that."""
+
+
+def two_loop(
+    q: Array, pairs: Sequence[tuple[Array, Array, float]], initial: Callable[[Array], Array]
+) -> Array:
+    """H q by the recursion itself, from pairs (s, y, sᵀy) that cannot stay in a ring. It uses q up."""
+    q, alphas = np.ascontiguousarray(q), []
+    for s, y, curvature in reversed(pairs):
+        alphas.append(dot(s, q) / curvature)
+        add_scaled(q, -alphas[-1], y)
+    r = np.ascontiguousarray(initial(q))
+    for (s, y, curvature), alpha in zip(pairs, reversed(alphas)):
+        add_scaled(r, alpha - dot(y, r) / curvature, s)
+    return r
 
 
 class Memory:

@@ -20,6 +20,7 @@ import numpy as np
 from .._base.arrays import Array
 from .._base.blas import dot, routine
 from ..penalties.base import length, soft_threshold
+from .lbfgs_memory import two_loop
 from .problem import Problem, Tick
 
 MEMORY = 10
@@ -146,19 +147,12 @@ class OrthantLBFGS:
         """The two-loop recursion, on the values that are nonzero or about to be."""
         free = (point.z != 0) | (point.subgradient != 0)
         radial = self.radial(point)
-        pairs = [(s * free, y * free) for s, y in self.history]
-        pairs = [(s, y) for s, y in pairs if dot(s, y) > 0]
-        q, alphas = -point.subgradient, []
-        for s, y in reversed(pairs):
-            alphas.append(dot(s, q) / dot(s, y))
-            q -= alphas[-1] * y
+        masked = ((s * free, y * free) for s, y in self.history)
+        pairs = [(s, y, curvature) for s, y in masked if (curvature := dot(s, y)) > 0]
         scale = FIRST_STEP
-        for s, y in pairs[-1:]:
-            scale = dot(s, y) / dot(y, preconditioner.solve(y, free, radial))
-        direction = scale * preconditioner.solve(q, free, radial)
-        for (s, y), alpha in zip(pairs, reversed(alphas)):
-            direction += (alpha - dot(y, direction) / dot(s, y)) * s
-        return direction
+        for _, y, curvature in pairs[-1:]:
+            scale = curvature / dot(y, preconditioner.solve(y, free, radial))
+        return two_loop(-point.subgradient, pairs, lambda q: scale * preconditioner.solve(q, free, radial))
 
 
 class Preconditioner:

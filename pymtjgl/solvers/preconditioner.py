@@ -98,7 +98,7 @@ class Factors:
         diagonal = layout.diagonal(point.theta)
         roots = np.sqrt(SHORTENING**0.5 * dual.class_unit / diagonal).astype(z.dtype)
         self.diagonal_weights = layout.by_block(layout.outer(roots * roots))
-        at = z[:, 0].any(0).nonzero()[0]
+        at = np.flatnonzero(z[:, 0].any(0))
         edges, held = np.array([layout.rows[at], layout.columns[at]]), _held(z[:, 0].take(at, 1), roots)
         self.classes: list[_ClassFactors] = []
         for k, root in enumerate(roots[:, 0]):
@@ -190,7 +190,7 @@ def _weighed(
     with_factors[:strong, :strong] = 0
 
     extra = (with_rest - 1)[:, None] * root**2, (with_factors - with_rest - with_rest[:, None] + 1) / 2
-    weights = (np.asarray(each, basis.dtype) for each in extra)
+    by_rest, by_factors = (np.asarray(each, basis.dtype) for each in extra)
     return _ClassFactors(
-        basis, basis * root, *weights, i * rank + j, np.asfortranarray(with_strong, basis.dtype)
+        basis, basis * root, by_rest, by_factors, i * rank + j, np.asfortranarray(with_strong, basis.dtype)
     )

@@ -16,7 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.arrays import Array, Precision
-from .._base.blas import add_scaled, dot
+from .._base.blas import dot
+from .lbfgs_memory import two_loop
 from .pattern import Pattern
 from .problem import Problem, Solution, Stop, Tick, error_bound
 from .selected_inverse import Inverse
@@ -193,15 +194,8 @@ class _Descent:
 
     def _direction(self, slope: Array) -> Array:
         """The two-loop recursion."""
-        q, alphas = (slope * -self.copies).astype(np.float32), []
-        for s, y, curvature in reversed(self.pairs):
-            alphas.append(dot(s, q) / curvature)
-            add_scaled(q, -alphas[-1], y)
-        q *= self.metric
-        q *= self.scale
-        for (s, y, curvature), alpha in zip(self.pairs, reversed(alphas)):
-            add_scaled(q, alpha - dot(y, q) / curvature, s)
-        return q
+        q = (slope * -self.copies).astype(np.float32)
+        return two_loop(q, self.pairs, lambda q: np.multiply(q, self.metric * self.scale, out=q))
 
     def _search(self, anchor: Array, move: Array, step: Array, maxiter: int) -> bool:
         """Go on to the first trial point that is good enough. `anchor` is Θ + h Λ."""

@@ -19,7 +19,7 @@ def singular_blocks(problem: Problem) -> Solution:
     unheld = ~layout.by_block(problem.lam1).any(-1)
     if layout.size > 1 and unheld.any():
         coupled = (problem.lam2 != 0).reshape(-1, layout.count, layout.entries).any((0, 2))
-        for block in np.flatnonzero(unheld & (~coupled | problem.penalty.fuses)):
+        for block in np.flatnonzero(unheld & (~coupled | problem.penalty.fuses)).tolist():
             one = problem.block(block)
             # Fused classes can grow only together.
             packed = (

@@ -97,7 +97,8 @@ class _Encoder:
         if value is None or isinstance(value, bool | int | float | str):
             return value
         if KINDS.get(type(value).__name__) is type(value):
-            names = getattr(value, "_fields", None) or [field.name for field in dataclasses.fields(value)]
+            kind: Any = type(value)
+            names = getattr(kind, "_fields", None) or [field.name for field in dataclasses.fields(kind)]
             return [
                 "object",
                 type(value).__name__,

@@ -6,7 +6,8 @@ import numpy as np
 
 from .._base.errors import InputError
 from ..inputs.classes import Classes
-from ..results.network import Network, as_network
+from ..results.conversion import as_network
+from ..results.network import Network
 
 
 def checked_warm(warm: Any, classes: Classes) -> Network | None:

@@ -11,7 +11,7 @@ from .._base.checks import check_number
 from .._base.errors import InputError, NoMinimiserError, listing
 from .._base.parallel import parallel_map
 from ..results.common_plus_unique import CommonPlusUnique
-from ..results.network import from_matrices
+from ..results.conversion import from_matrices
 from .working_set import checked_classes, grown
 
 

@@ -8,7 +8,8 @@ import scipy
 from .._base.arrays import Array
 from .._base.checks import check_choice, check_number
 from .._base.errors import NoMinimiserError
-from ..results.network import Network, from_matrices
+from ..results.conversion import from_matrices
+from ..results.network import Network
 from .working_set import checked_classes, grown
 
 

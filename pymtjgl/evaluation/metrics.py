@@ -11,7 +11,8 @@ import scipy
 from .._base.arrays import Array
 from .._base.errors import InputError
 from .._base.graphs import component_labels, groups
-from ..results.network import Network, as_network
+from ..results.conversion import as_network
+from ..results.network import Network
 from ..results.simulations import WeakenedTruth
 
 

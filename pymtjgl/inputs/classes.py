@@ -14,10 +14,7 @@ from .._base.errors import InputError, listing
 from . import moments
 from .correlations import Correlation, needs_whole_matrix, whole_matrix
 from .covariates import orthonormal, residuals
-from .forms import Covariances as Covariances
-from .forms import annotations_of, correlation_of, designs_of
-from .forms import by_class as by_class
-from .forms import labelled_tables as labelled_tables
+from .forms import Covariances, annotations_of, by_class, correlation_of, designs_of, labelled_tables
 from .polychoric import ordinal_items
 from .prepared import Prepared
 from .samples import check_variances, checked_samples, checked_sizes

@@ -10,7 +10,8 @@ from pandas.api.typing import DataFrameGroupBy, SeriesGroupBy
 
 from .._base.arrays import Array
 from .._base.errors import InputError, listing
-from .classes import Classes, by_class
+from .classes import Classes
+from .forms import by_class
 from .moments import ranks, standard_scores
 
 NEGLIGIBLE_AUTOCORRELATION = 0.1

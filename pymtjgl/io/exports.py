@@ -10,7 +10,7 @@ import pandas as pd
 from .._base.atomic import replacing
 from .._base.errors import InputError
 from .._base.optional import optional
-from ..results.network import as_network
+from ..results.conversion import as_network
 
 FORMULA = re.compile(r"(?![+-][\d.]+\Z)[=+\-@\t\r]")
 """The start of a cell that a spreadsheet would evaluate."""

@@ -14,9 +14,10 @@ from ..core.fit import fit
 from ..inputs.classes import Classes, as_classes
 from ..inputs.settings import Settings, checked_settings
 from ..rcompat.helpers import objective
+from ..results.conversion import as_network
 from ..results.fit import Fit, warn_unless_converged
 from ..results.fit_check import FitCheck
-from ..results.network import Network, as_network
+from ..results.network import Network
 from .r_fits import read_jgl
 
 TIGHT = 1e-9

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from .._base.atomic import replacing
-from ..results.network import Network, as_network
+from ..results.conversion import as_network
+from ..results.network import Network
 from .exports import xml_text
 
 GRAPHML_TYPES = {"f": "double", "i": "int"}

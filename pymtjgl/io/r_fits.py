@@ -11,7 +11,8 @@ from .._base.atomic import replacing
 from .._base.errors import InputError, listing
 from .._base.optional import optional
 from ..inputs.tables import default_features
-from ..results.network import Network, as_network
+from ..results.conversion import as_network
+from ..results.network import Network
 from .formats.r_objects import chosen_part, is_jgl_fit, member, read_r
 
 

@@ -12,8 +12,9 @@ import pandas as pd
 
 from .._base.arrays import Array
 from .._base.errors import InputError, listing
+from ..results.conversion import as_network
 from ..results.differential import Difference
-from ..results.network import Network, as_network
+from ..results.network import Network
 from ..results.permutation_test import PermutationTest
 from ..results.tuning import Tuning
 from .style import GREY, INK, NEGATIVE, PINK, POSITIVE, SAND, colour

@@ -8,14 +8,15 @@ from .._base.arrays import Array
 from .._base.checks import check_count, check_number
 from .._base.errors import InputError
 from ..core.screening import screen
-from ..inputs.classes import as_classes, by_class
+from ..inputs.classes import as_classes
+from ..inputs.forms import by_class
 from ..inputs.settings import ENDLESS, checked_lambda, checked_settings
 from ..inputs.tables import default_features
 from ..penalties import choose_penalty
 from ..penalties.base import Penalty, soft_threshold
 from ..penalties.fused import Fused
 from ..penalties.power import Power
-from ..results.network import as_network
+from ..results.conversion import as_network
 
 
 def screen_fgl(Y: Any, lambda1: Any, lambda2: Any, weights: Any = "equal") -> Array:

@@ -11,7 +11,7 @@ import pandas as pd
 from .._base.arrays import Array
 from .._base.checks import check_count
 from .._base.errors import InputError
-from ..results.network import as_network
+from ..results.conversion import as_network
 
 
 def subnetworks(theta: Any) -> list[list[list[str]]]:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from .._base.arrays import Array
 from .base import Result
-from .network import Network, as_network
+from .conversion import as_network
+from .network import Network
 
 
 @dataclass(frozen=True, eq=False, repr=False)

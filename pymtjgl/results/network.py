@@ -12,8 +12,6 @@ import scipy
 from .._base.arrays import Array
 from .._base.errors import InputError, listing
 from .._base.graphs import component_labels, groups
-from ..inputs.forms import labelled_tables
-from ..inputs.tables import square_matrix
 from .base import Result
 from .centrality import centrality, modules
 
@@ -277,28 +275,3 @@ def sorted_pairs(pairs: Array, values: Array) -> tuple[Array, Array]:
     low, high = np.minimum(*pairs).astype(np.int64), np.maximum(*pairs)
     order = np.argsort(low << 32 | high, kind="stable")
     return np.array([low[order], high[order]]), values[:, order]
-
-
-def as_network(theta: Any, what: str = "theta", features: pd.Index | None = None) -> Network:
-    """A fit, the fit in another result, or symmetric matrices. Unlabelled ones take `features` as names."""
-    held = (
-        [getattr(theta, name, None) for name in ("best", "fit", "network")]
-        if isinstance(theta, Result)
-        else []
-    )
-    for one in (theta, *held):
-        if isinstance(one, Network):
-            return one
-    tables, names = labelled_tables(theta, what)
-    if features is not None and all(table.columns is None for table in tables.values()):
-        names = features
-    matrices = np.array([square_matrix(t, names, f"{what} of class {k!r}") for k, t in tables.items()])
-    return from_matrices(tuple(tables), names, matrices)
-
-
-def from_matrices(classes: tuple[str, ...], features: pd.Index, matrices: Array) -> Network:
-    """The network of symmetric (K, p, p) matrices."""
-    a, b = np.nonzero(np.triu(matrices.any(0), 1))
-    return Network(
-        classes, features, np.einsum("kii->ki", matrices).copy(), np.array([a, b]), matrices[:, a, b]
-    )

@@ -10,7 +10,8 @@ from .._base.archive import stored
 from .._base.arrays import Array
 from .._base.checks import check_count
 from .base import Result
-from .network import Network, as_network
+from .conversion import as_network
+from .network import Network
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 import pymtjgl
 from pymtjgl import recovery, simulate
 from pymtjgl.cli.main import main
-from pymtjgl.results.network import as_network
+from pymtjgl.results.conversion import as_network
 from validation.optimality import covariances
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from pymtjgl.results import centrality as module
 from pymtjgl.results.centrality import centrality, modules
-from pymtjgl.results.network import as_network
+from pymtjgl.results.conversion import as_network
 
 
 def network_of(graph, weights=0.1):

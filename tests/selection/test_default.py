@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import pymtjgl
 from pymtjgl import JGL, Covariances, InputError, tune
 from pymtjgl.inputs.classes import as_classes
-from pymtjgl.results.network import as_network
+from pymtjgl.results.conversion import as_network
 from pymtjgl.selection.evidence import evidence
 from pymtjgl.selection.regressions import refitted_deviance
 from validation.accuracy.networks import Design, band, draw, hubs, lattice, noise, scores

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import pymtjgl
-from pymtjgl.results.network import as_network
+from pymtjgl.results.conversion import as_network
 
 
 def precision(upper, smallest=0.2):

@@ -15,7 +15,7 @@ from ..._base.parallel import Folder
 from ..._base.progress import progress
 from ...inputs.classes import Classes
 from ...inputs.settings import Settings, checked_settings
-from ...results.network import from_matrices
+from ...results.conversion import from_matrices
 from ...selection.criteria import NAMES, checked_criterion
 from ...selection.estimator import Estimator, Point
 from ...selection.path import STEP, Path, checked_axis

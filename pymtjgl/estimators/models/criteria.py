@@ -9,7 +9,8 @@ import scipy
 
 from ..._base.arrays import Array
 from ...core.many import fit_many
-from ...inputs.classes import Classes, Covariances, as_classes
+from ...inputs.classes import Classes, as_classes
+from ...inputs.forms import Covariances
 from ...inputs.settings import checked_settings
 from ...results.models import LatentFit
 from ...selection.estimator import Estimator, Row

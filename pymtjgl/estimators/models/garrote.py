@@ -17,9 +17,10 @@ from ..._base.errors import InputError, NoMinimiserError
 from ...core.fit import fit
 from ...core.many import fit_many
 from ...inputs.classes import Classes, varying_classes
+from ...results.conversion import as_network, from_matrices
 from ...results.fit import Fit
 from ...results.models import GarroteFit
-from ...results.network import Network, as_network, from_matrices
+from ...results.network import Network
 from ...selection.estimator import Point
 from ...selection.search import Search
 from ...solvers.sum_of_parts import outer

@@ -9,7 +9,8 @@ import pandas as pd
 
 from ..._base.arrays import Array
 from ..._base.errors import InputError
-from ...inputs.classes import Classes, labelled_tables, varying_classes
+from ...inputs.classes import Classes, varying_classes
+from ...inputs.forms import labelled_tables
 from ...inputs.moments import standard_scores
 from ...results.models import LatentFit
 from ...selection.estimator import Point, Row

@@ -113,7 +113,7 @@ def _average_linkage(classes: Classes, count: int) -> Array:
 def fit_within(
     classes: Classes, labels: Array, penalty: Any, lambda1: Any, lambda2: Any, **options: Any
 ) -> BlockFit:
-    """The fit that is block diagonal over `labels`, with `tune`'s choice for a lambda that is None or a list."""
+    """The fit that is block diagonal over `labels`. `tune` chooses a lambda that is None or a list."""
     if "blocks" in options:
         raise InputError("the blocks are chosen here; to give your own, use tune(Y, blocks=...)")
     whole = checked_flag("return_whole_theta", options.pop("return_whole_theta", True))

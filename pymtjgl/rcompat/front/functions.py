@@ -18,7 +18,7 @@ from ...inference.bootstrap import bootstrap
 from ...inference.permutation import permutation_test
 from ...inputs.forms import by_class
 from ...inputs.prepare import prepare
-from ...results.network import as_network
+from ...results.conversion import as_network
 from ...selection.tuning import tune
 from .. import estimators, helpers, networks
 from .stored import to_bytes

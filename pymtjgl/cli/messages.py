@@ -15,6 +15,7 @@ PHRASES = {
     "subjects=False": "--independent-rows",
     "n_jobs": "--jobs",
     "tune()": "tuning",
+    "permutation_test looks": "The test of differences looks",
     "permutation_test": "--test",
 }
 NAME = "|".join(sorted((name for table in FIT_OPTIONS.values() for name in table), key=len, reverse=True))

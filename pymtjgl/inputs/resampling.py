@@ -16,7 +16,7 @@ from .._base.arrays import Array
 from .._base.checks import check_count
 from .._base.errors import InputError
 from .classes import Classes
-from .subjects import serial_dependence, subject_numbers
+from .subjects import notes_on_means, serial_dependence, subject_numbers
 
 Draw = tuple[Array, ...]
 """Row positions, one array per class."""
@@ -196,7 +196,7 @@ def resampler(
         note = f"The rows come from {len(times):,} subjects, and each subject's rows were kept together."
         if shared := (times > 1).sum():
             note += f" {shared:,} of the subjects are in more than one class."
-        return Resampler(classes.names, units, "subjects", (note,))
+        return Resampler(classes.names, units, "subjects", (note, *notes_on_means(classes, units)))
     longest = int(classes.sizes.min()) // FEWEST_RUNS
     by_lag = serial_dependence(classes, longest // 2) if subjects is None and longest > 1 else []
     if not by_lag:

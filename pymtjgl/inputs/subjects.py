@@ -1,6 +1,6 @@
 """Which rows belong together: those of one subject, or neighbours in a series."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -22,6 +22,9 @@ PLAIN_EVIDENCE = 4.5
 
 FEATURES_EXAMINED = 200
 """Enough for a precise mean autocorrelation."""
+
+LONG_SERIES, LARGE_SHARE = 10, 0.2
+"""With this many rows each, subjects are series and not replicates. Their means matter above this share."""
 
 
 def subject_numbers(classes: Classes, subjects: Any, Y: Any = None) -> tuple[Array, ...]:
@@ -112,3 +115,19 @@ def serial_dependence(classes: Classes, most_lags: int) -> list[float]:
         return []
     later = map(autocorrelation, range(2, most_lags + 1))
     return [first, *takewhile(lambda value: abs(value) >= NEGLIGIBLE_AUTOCORRELATION, later)]
+
+
+def notes_on_means(classes: Classes, subjects: Sequence[Array]) -> list[str]:
+    """A note if subjects' own means make up much of the variance, as that mixes two networks into one."""
+    if any(len(own) < LONG_SERIES * len(np.unique(own)) for own in subjects):
+        return []
+    tables = map(pd.DataFrame, classes.values)
+    share = pd.concat(
+        x.groupby(own).transform("mean").var() / x.var() for x, own in zip(tables, subjects)
+    ).mean()
+    note = (
+        f"The subjects' own means make up {share:.0%} of the variance, so the network mixes differences "
+        "between subjects with changes within them. For the second alone, name the subjects in "
+        "covariates= too."
+    )
+    return [note] if share > LARGE_SHARE else []

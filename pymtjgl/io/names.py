@@ -26,7 +26,8 @@ FEATURE_NAME = re.compile(
 
 COVARIATE = re.compile(
     r"(?i)(age|sex|gender|race|ethnicity|education|smok(er|ing)|batch|plate|lane|site|cent(er|re)|cohort|arm"
-    r"|visit|wave|time[\W_]?point|year|replicate|dose|stage|grade|rin|pmi|lib(rary)?[\W_]?size"
+    r"|time([\W_]?(point|stamp))?|hour|day|week|month|year|session|trial|beep"
+    r"|visit|wave|replicate|dose|stage|grade|rin|pmi|lib(rary)?[\W_]?size"
     r"|(run|injection)[\W_]?order|(.*[\W_])?date([\W_].*)?)([\W_]?(id|no|number|group|years?|months?|at[\W_].*))?"
 )
 """What is recorded about samples beside the measurements, often as numbers."""

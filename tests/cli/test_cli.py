@@ -105,6 +105,18 @@ def test_a_warning_reaches_the_report_once(folder, capsys, options):
     assert (folder / "report.html").read_text("utf-8").count("a better one may lie beyond") == 1
 
 
+def test_series_of_subjects_with_means_of_their_own(capsys):
+    person = np.arange(80) // 16
+    for name, table in Y.items():
+        shifted = table + np.random.default_rng(ord(name)).normal(0, 2, (5, 12))[person]
+        labels = [f"{name}{one}" for one in person]
+        shifted.assign(person=labels, time=np.arange(80) % 16).to_csv(f"{name}.csv", index=False)
+    line = FIT + "--subjects person --no-test --overwrite "
+    assert run(line) == 2 and "'time'" in capsys.readouterr().err
+    assert run(line + "--drop time") == 0 and "name the subjects in --covariates" in capsys.readouterr().out
+    assert run(line + "--drop time --covariates person") == 0 and "own means" not in capsys.readouterr().out
+
+
 def test_an_input_is_never_replaced(folder, capsys):
     folder.mkdir()
     Y["B"].to_csv(folder / "tuning.csv", index=False)

@@ -1,5 +1,6 @@
 """Worker processes that join a job once it proves long, when the user has asked for no number of them."""
 
+import os
 import threading
 import time
 from collections import deque
@@ -39,6 +40,18 @@ def run_task(call: Callable[[Any], Any], at: int, task: Any) -> tuple[int, Any]:
         return at, call(task)
 
 
+def _end_with(parent: int) -> None:
+    """Make a worker end when its parent does. After a kill it would wait on its pipe for ever."""
+    import psutil
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 class _Worker:
     """One process, which is started only once there has been enough work to pay for it."""
 
@@ -59,7 +72,9 @@ class _Worker:
         if available_memory() < 3 * resident_memory():
             return
         try:
-            self.executor = self.executor or ProcessPoolExecutor(1, timeout=IDLE_TIMEOUT)
+            self.executor = self.executor or ProcessPoolExecutor(
+                1, timeout=IDLE_TIMEOUT, initializer=_end_with, initargs=[os.getpid()]
+            )
             self.executor.submit(run_task, bool, 0, 0).result()
             while job.run_next(lambda *one: self.executor.submit(run_task, job.call, *one).result()):
                 pass

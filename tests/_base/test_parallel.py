@@ -1,7 +1,10 @@
 """Workers, on each of joblib's backends and on a Dask cluster."""
 
 import os
+import subprocess
+import sys
 import time
+from contextlib import suppress
 from threading import Thread
 
 import joblib
@@ -61,6 +64,30 @@ def test_a_worker_joins_a_long_job_unasked(tmp_path, monkeypatch, ending, proces
     monkeypatch.setattr(workers, "_workers", lambda: [workers._Worker(0)])
     tasks, pids = zip(*parallel_map(meeting, (os.getpid(), tmp_path / "met", ending), range(4)))
     assert (tmp_path / "met").exists() and tasks == (0, 1, 2, 3) and len(set(pids)) == processes
+
+
+def test_a_worker_does_not_outlive_a_killed_caller():
+    code = """
+import os, time
+from pymtjgl._base import workers
+from pymtjgl._base.parallel import parallel_map
+workers._workers = lambda: [workers._Worker(0)]
+def task(caller, _):
+    if os.getpid() != caller:
+        print(os.getpid(), flush=True)
+    time.sleep(100)
+parallel_map(task, os.getpid(), [0, 1])
+"""
+    with subprocess.Popen(
+        [sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as caller:
+        worker = psutil.Process(int(caller.stdout.readline()))
+        caller.kill()
+    deadline = time.monotonic() + 20
+    with suppress(psutil.NoSuchProcess):
+        while worker.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
 
 
 def test_an_error_in_a_task_reaches_the_caller():

@@ -117,7 +117,8 @@ def as_table(x: Any, what: str) -> Table:
     else:
         table = Table(np.asarray(np.ma.filled(x.astype(float, copy=False), np.nan)), None, None)
     # Floats are searched too, as joining or converting columns makes a float of the integer.
-    if (missing := table.values == R_INTEGER_NA).any():
+    # R's other NA is a signalling NaN, which NumPy would warn of in every sum.
+    if (missing := (table.values == R_INTEGER_NA) | np.isnan(table.values)).any():
         return table._replace(values=np.where(missing, np.nan, table.values))
     return table
 

@@ -186,3 +186,11 @@ def test_every_way_takes_a_grouped_table(way):
 def test_a_grouped_table_loses_no_row():
     with pytest.raises(InputError, match="no class label for 3 of its rows"):
         JGL(A.groupby(np.array(["a"] * 37 + [None] * 3)), "group", 0.2, 0.05)
+
+
+def test_rs_missing_number_raises_no_warning():
+    x = np.random.default_rng(0).normal(size=(30, 4))
+    signalling, quiet = x.copy(), x.copy()
+    signalling.view(np.uint64)[0, 0], quiet[0, 0] = 0x7FF00000000007A2, np.nan
+    fits = [JGL(pymtjgl.prepare([one], allow_missing=True), "group", 0.1, 0) for one in (signalling, quiet)]
+    assert_allclose(*(fit.to_numpy() for fit in fits))

@@ -48,6 +48,13 @@ def test_version_1_still_opens():
     np.testing.assert_allclose(fit.to_numpy(), [np.linalg.inv([[1, 0.5], [0.5, 1]]), np.eye(2)], rtol=1e-4)
 
 
+def test_version_2_still_opens():
+    """Never rewrite the fixture. It holds results of many kinds, and its JSON twin their tables' shapes."""
+    fixture = Path(__file__).parents[1] / "fixtures" / "results_version_2.npz"
+    shapes = [[type(result).__name__, *result.table.shape] for result in load(fixture)]
+    assert shapes == json.loads(fixture.with_suffix(".json").read_text())
+
+
 def test_other_files_are_refused(tmp_path):
     path = tmp_path / "fit.npz"
     np.savez(path, pymtjgl=np.frombuffer(json.dumps({"version": 3}).encode(), np.uint8))

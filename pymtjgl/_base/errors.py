@@ -24,3 +24,8 @@ def listing(names: Iterable[object], most: int = 5) -> str:
     quoted = [repr(str(name)) for name in names]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
+
+
+def sentence(message: str) -> str:
+    """A warning as a sentence."""
+    return f"{message[0].upper()}{message[1:].rstrip('.')}."

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Mapping
 from typing import Any
 
-from .._base.errors import InputError, listing
+from .._base.errors import InputError, listing, sentence
 from ..inference.permutation import permutation_test
 from ..inputs.annotated import Annotated
 from ..inputs.counts import check_not_raw_counts
@@ -13,7 +13,7 @@ from ..inputs.prepare import prepare
 from ..io.classes import read_classes
 from .estimate import checked_model, estimate, is_tuned
 from .folder import claimed
-from .messages import exit_code, recorded_warnings, respelled, sentence, tell
+from .messages import exit_code, recorded_warnings, respelled, tell
 from .options import LAMBDAS, PREPARING, READING, RESAMPLING, flag, given
 from .output import RESULTS, write_results
 

@@ -50,11 +50,6 @@ def tell(kind: str, message: object) -> None:
     print(f"pymtjgl: {kind}: {' '.join(respelled(str(message)).split())}", file=sys.stderr)
 
 
-def sentence(message: str) -> str:
-    """A warning as a sentence."""
-    return f"{message[0].upper()}{message[1:].rstrip('.')}."
-
-
 @contextmanager
 def recorded_warnings() -> Iterator[list[str]]:
     """This package's warnings so far. They are still shown as they come."""

@@ -11,20 +11,15 @@ import scipy
 from .._base.arrays import Array
 from .._base.errors import InputError
 from .._base.graphs import component_labels, groups
-from ..results.conversion import as_network
+from ..results.conversion import as_network, on_pairs, united_pairs
 from ..results.network import Network
 from ..results.simulations import WeakenedTruth
 
 
 def _on_common_pairs(networks: list[Network]) -> tuple[Array, list[Array]]:
     """The pairs that any of the networks has, and each network's (K, E) values at them."""
-    p = len(networks[0].features)
-    keys = [network.pair_keys for network in networks]
-    union = np.unique(np.concatenate(keys))
-    values = [np.zeros((len(network.classes), len(union))) for network in networks]
-    for spread, own, network in zip(values, keys, networks):
-        spread[:, np.searchsorted(union, own)] = network.values
-    return np.array(np.divmod(union, p)), values
+    pairs, places = united_pairs(networks)
+    return pairs, [on_pairs(network, pairs, own).values for network, own in zip(networks, places)]
 
 
 def recovery(estimate: Any, truth: Any, *, threshold: float = 0.01) -> pd.Series:

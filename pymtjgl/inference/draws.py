@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from .._base.arrays import Array
 from ..inputs.classes import Classes
 from ..inputs.resampling import Draw
 from ..inputs.settings import checked_settings
+from ..results.conversion import on_pairs, united_pairs
 from ..results.fit import Fit
 from ..results.network import Network
 from ..selection.tuning import tune
@@ -39,12 +38,5 @@ def drawn_networks(shared: tuple[Classes, Fit], draws: Sequence[Draw]) -> list[t
 
 def union(whole: Fit, networks: Sequence[Network]) -> tuple[Network, list[Array]]:
     """The whole fit on every pair that any network has, and where each network's pairs stand among those."""
-    keys = [network.pair_keys for network in (whole, *networks)]
-    every = np.unique(np.concatenate(keys))
-    own, *places = (np.searchsorted(every, some) for some in keys)
-    values = np.zeros((len(whole.classes), len(every)))
-    values[:, own] = whole.values
-    pairs = np.array(np.divmod(every, len(whole.features)))
-    return Network(
-        whole.classes, whole.features, whole.diagonal, pairs, values, measured=whole.measured
-    ), places
+    pairs, (own, *places) = united_pairs([whole, *networks])
+    return on_pairs(whole, pairs, own), places

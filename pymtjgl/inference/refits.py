@@ -46,8 +46,7 @@ def refits(draws: Sequence[Classes], settings: Settings, warm: Network | None) -
     """A loose fit to each draw, or None where there is no minimiser."""
     if settings.solver == "auto":
         settings = replace(settings, tol=max(settings.tol, LOOSE_TOL))
-    # Where the problem is not convex, the start would decide which solution is reached.
-    start = warm if settings.penalty.convex and settings.solver == "auto" else None
+    start = warm if settings.solver == "auto" else None
     return fit_many([(classes, settings) for classes in draws], [start] * len(draws))
 
 

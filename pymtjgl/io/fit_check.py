@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._base.arrays import Array
 from .._base.errors import InputError, listing
 from .._base.graphs import component_labels, groups
 from ..core.fit import fit
 from ..inputs.classes import Classes, as_classes
 from ..inputs.settings import Settings, checked_settings
 from ..rcompat.helpers import objective
-from ..results.conversion import as_network
+from ..results.conversion import as_network, on_pairs, united_pairs
 from ..results.fit import Fit, warn_unless_converged
 from ..results.fit_check import FitCheck
 from ..results.network import Network
@@ -87,9 +86,8 @@ def _matched(theirs: Network, classes: Classes) -> tuple[Network, list[str]]:
 
 def _compared(classes: Classes, theirs: Network, ours: Fit, optimum: Fit, notes: list[str]) -> FitCheck:
     networks = {"R": theirs, "pymtjgl": ours, "optimum": optimum}
-    keys = np.unique(np.concatenate([network.pair_keys for network in networks.values()]))
-    pairs = np.array(np.divmod(keys, len(classes.features)))
-    spread = {name: _on_pairs(network, keys, pairs) for name, network in networks.items()}
+    pairs, places = united_pairs(list(networks.values()))
+    spread = {name: on_pairs(network, pairs, own) for (name, network), own in zip(networks.items(), places)}
     best = spread["optimum"]
     rows = [
         {
@@ -110,13 +108,6 @@ def _compared(classes: Classes, theirs: Network, ours: Fit, optimum: Fit, notes:
     difference = _distance(spread["R"], spread["pymtjgl"])
     tables = pd.DataFrame(rows), disputed.reset_index(drop=True)
     return FitCheck(difference, *tables, ours, theirs, optimum, tuple(notes))
-
-
-def _on_pairs(network: Network, keys: Array, pairs: Array) -> Network:
-    """The same matrices, with an entry for each of these pairs."""
-    values = np.zeros((len(network.classes), len(keys)))
-    values[:, np.searchsorted(keys, network.pair_keys)] = network.values
-    return Network(network.classes, network.features, network.diagonal, pairs, values)
 
 
 def _distance(network: Network, reference: Network) -> float:

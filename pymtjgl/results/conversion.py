@@ -1,5 +1,6 @@
-"""Networks from matrices, and from the results that hold one."""
+"""Networks from matrices, from the results that hold one, and on each other's pairs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -34,4 +35,22 @@ def from_matrices(classes: tuple[str, ...], features: pd.Index, matrices: Array)
     a, b = np.nonzero(np.triu(matrices.any(0), 1))
     return Network(
         classes, features, np.einsum("kii->ki", matrices).copy(), np.array([a, b]), matrices[:, a, b]
+    )
+
+
+def united_pairs(networks: Sequence[Network]) -> tuple[Array, list[Array]]:
+    """The pairs that any of the networks has, and where each network's own pairs stand among them."""
+    keys = [network.pair_keys for network in networks]
+    union = np.unique(np.concatenate(keys))
+    return np.array(np.divmod(union, len(networks[0].features))), [
+        np.searchsorted(union, own) for own in keys
+    ]
+
+
+def on_pairs(network: Network, pairs: Array, places: Array) -> Network:
+    """The same matrices with an entry for each of `pairs`, among which its own stand at `places`."""
+    values = np.zeros((len(network.classes), pairs.shape[1]))
+    values[:, places] = network.values
+    return Network(
+        network.classes, network.features, network.diagonal, pairs, values, measured=network.measured
     )

@@ -101,11 +101,16 @@ class Fit(Network):
 
 def convergence_status(certificate: float, iters: int, settings: Settings, stop: str = "") -> str:
     """One line on convergence, with the remedy if there is need of one."""
-    figures = f"{iters} iteration{'s' * (iters != 1)} (certificate {certificate:.1e}"
     goal = "" if settings.penalty.convex else " to a stationary point"
-    if certificate <= settings.target:
+    return status_line(certificate, settings.target, iters, _remedy(settings, stop), goal)
+
+
+def status_line(certificate: float, target: float, iters: int, remedy: str, goal: str = "") -> str:
+    """Whether a certificate met its target, in words, with the remedy if it did not."""
+    figures = f"{iters} iteration{'s' * (iters != 1)} (certificate {certificate:.1e}"
+    if certificate <= target:
         return f"Converged{goal} in {figures})"
-    return f"Did not converge{goal} in {figures}, needed {settings.target:.1e}): {_remedy(settings, stop)}"
+    return f"Did not converge{goal} in {figures}, needed {target:.1e}): {remedy}"
 
 
 def _remedy(settings: Settings, stop: str) -> str:

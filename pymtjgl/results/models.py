@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._base.arrays import Array
 from .._base.errors import listing
+from .fit import status_line
 from .network import Network
 from .tuning import Tuning
 
@@ -55,11 +56,8 @@ class ModelFit(Network):
 
     def status(self) -> str:
         """One line on convergence."""
-        figures = f"{self.iters} iteration{'s' * (self.iters != 1)} (certificate {self.certificate:.1e}"
-        if self.converged:
-            return f"Converged in {figures})"
         remedy = "raise maxiter, tol or lambda1" + ", or use standardize=True" * (not self.standardize)
-        return f"Did not converge in {figures}, needed {self.target:.1e}): {remedy}"
+        return status_line(self.certificate, self.target, self.iters, remedy)
 
     def _structure(self) -> list[str]:
         return []

@@ -12,6 +12,7 @@ import scipy
 from .._base.arrays import Array
 from .._base.errors import InputError, listing
 from .._base.graphs import component_labels, groups
+from ..inputs.sparse_lambda import pair_keys
 from .base import Result
 from .centrality import centrality, modules
 
@@ -120,7 +121,7 @@ class Network(Result):
     def tested_columns(self, test: Any) -> dict[str, Array]:
         """`p_fdr` and `p_fwer` of each pair, from `permutation_test`; 1 for a pair that it omits."""
         a, b = (self.features.get_indexer(test.table[side]) for side in ("feature1", "feature2"))
-        keys = np.minimum(a, b).astype(np.int64) * len(self.features) + np.maximum(a, b)
+        keys = pair_keys(a, b, len(self.features))
         listed = test.table[["p_fdr", "p_fwer"]].set_axis(keys)[keys >= 0]
         return {
             name: column.to_numpy() for name, column in listed.reindex(self.pair_keys, fill_value=1.0).items()

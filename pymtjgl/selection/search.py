@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._base.arrays import Array
-from .._base.errors import ConvergenceWarning, InputError, NoMinimiserError, TooLargeError
+from .._base.errors import ConvergenceWarning, InputError, NoMinimiserError, TooLargeError, sentence
 from .._base.parallel import Folder, parallel_map
 from .._base.progress import progress
 from ..inputs import resampling
@@ -124,7 +124,7 @@ class Search:
     def doubt(self, message: str, category: type[Warning] = UserWarning) -> None:
         """Warn the caller of the public function, and keep the message as a note."""
         warnings.warn(message, category, stacklevel=4)
-        self.notes.append(f"{message[0].upper()}{message[1:]}.")
+        self.notes.append(sentence(message))
 
     def tuning(self, given: Sequence[str] = ()) -> Tuning:
         """The outcome. It warns of failed points, and of a best point at the end of a `given` axis."""

@@ -26,6 +26,7 @@ from .._base.errors import NoMinimiserError
 from .anderson import Anderson
 from .matrix_root import MatrixRoot
 from .parts import SparsePart, StructuredPart
+from .problem import error_bound
 
 STEP_SHARE = 0.8
 """The step as a share of the inverse curvature. The hub model does best a little below 1."""
@@ -98,13 +99,12 @@ class SumOfParts:
         misfits = np.einsum("kij,kij->k", w, omega) - log_dets - _log_dets(w) - omega.shape[1]
         gap = self.weights @ misfits + (1 - share) * f + g - share * dot(dual, b)
         rounding = np.finfo(float).eps * omega[:, 0].size
-        distance = np.sqrt(2 * (abs(gap) + rounding) / self.weights.min())
         sizes = np.abs(omega) * outer(self.units / self.units.max())
         sums = sizes.sum(2) + np.finfo(float).tiny
         # Collatz-Wielandt: no eigenvalue exceeds max_a (|Ω|v)_a / v_a, for any positive v.
         largest = (np.einsum("kij,kj->ki", sizes, sums) / sums).max()
-        bound = (
-            distance / (1 - distance) * min(1, largest / dot(sizes, sizes) ** 0.5) if distance < 1 else np.inf
+        bound = error_bound(
+            2 * (abs(gap) + rounding) / self.weights.min(), largest, np.asarray(dot(sizes, sizes))
         )
         return traces - log_dets, float(bound)
 

@@ -41,6 +41,9 @@ class Penalty(ABC):
     allows_unmeasured = False
     """Whether g keeps its meaning when the classes that lack a pair are left out of z."""
 
+    has_prox_by_class = False
+    """Whether `prox_by_class` is defined. It speeds up fits whose classes differ much in scale."""
+
     def __init_subclass__(cls) -> None:
         stored(cls)
 
@@ -56,6 +59,10 @@ class Penalty(ABC):
     @abstractmethod
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
         """The z that minimises ½‖z - a‖² plus the penalty, for each entry."""
+
+    def prox_by_class(self, a: Array, steps: Array, lam1: Array, lam2: Array) -> Array:
+        """The z that minimises Σ_k (z_k - a_k)² / (2 t_k) plus the penalty, for (K, m) step lengths t."""
+        raise NotImplementedError
 
     def majorant(self, z: Array | None, lam1: Array, lam2: Array) -> tuple["Penalty", Array, Array]:
         """A convex penalty and its lambdas, tangent to this one at z; with no z, the one to start from."""

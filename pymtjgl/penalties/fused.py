@@ -1,5 +1,6 @@
 """The fused penalty of Danaher, Wang and Witten (2014): g(z) = Σ_{k<l} |z_k - z_l|."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,13 +15,64 @@ class Fused(Penalty):
     """Pulls every pair of classes towards equal values."""
 
     fuses = True
-    allows_unmeasured = True
+    allows_unmeasured = has_prox_by_class = True
 
     def coupling(self, z: Array) -> Array:
         return sum((np.abs(z[:k] - z[k]).sum(0) for k in range(1, len(z))), np.zeros_like(z[0]))
 
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
         return soft_threshold(fuse_few(a, lam2) if len(a) <= 2 else in_chunks(_fuse, a, lam2), lam1)
+
+    def prox_by_class(self, a: Array, steps: Array, lam1: Array, lam2: Array) -> Array:
+        return fuse_by_class(_fuse_weighted, a, steps, lam1, lam2)
+
+
+def fuse_by_class(fuse: Callable[..., Array], a: Array, steps: Array, lam1: Array, lam2: Array) -> Array:
+    """A fusing penalty's prox by class, from `fuse(a, lam2, weights)`, which leaves λ1 out.
+
+    Which classes lie above a positive level depends on λ1 only as a shift of `a`, and likewise below.
+    """
+    shift, weights = np.minimum(steps * lam1, 1e100), 1 / steps
+    fuse = _fuse_two if len(a) == 2 else fuse
+    both = fuse(np.hstack([a - shift, a + shift]), np.hstack([lam2, lam2]), np.hstack([weights, weights]))
+    return np.maximum(both[:, : len(lam2)], 0) + np.minimum(both[:, len(lam2) :], 0)
+
+
+def _fuse_two(a: Array, lam2: Array, weights: Array) -> Array:
+    """Each class moves towards the weighted mean, as far as λ2 pulls it."""
+    mean = (weights * a).sum(0) / weights.sum(0)
+    return np.minimum(np.maximum(mean, a - lam2 / weights), a + lam2 / weights)
+
+
+def _fuse_weighted(a: Array, lam2: Array, weights: Array) -> Array:
+    """Weights can change the classes' order. So all start as one group, and each group is split where
+    the forces on its two parts most exceed the λ2 that ties them (Fujishige's decomposition, 1980)."""
+    K, m = a.shape
+    below, entry, place = np.zeros((K, m), np.intp), np.arange(m), np.arange(1, K + 1)[:, None]
+
+    def total(values: Array) -> Array:
+        return np.bincount(group.ravel(), values.ravel(), K * m).take(group)
+
+    def largest(values: Array) -> Array:
+        found = np.zeros(K * m, values.dtype)
+        np.maximum.at(found, group.ravel(), values.ravel())
+        return found.take(group)
+
+    while True:
+        group = below * m + entry
+        size, mass = np.bincount(group.ravel()).take(group), total(weights)
+        forces = weights * a - lam2 * (2 * below + size - K)
+        z = total(forces) / mass
+        forces -= weights * z
+        forces -= weights / mass * total(forces)  # A heavy class's own force is mostly rounding.
+        order = np.lexsort((forces, below), axis=0) * m + entry
+        group, lower = group.take(order), place - below.take(order)
+        upper = size.take(order) - lower
+        gain = (upper > 0) * (-forces.take(order).cumsum(0) - lam2 * (lower * upper))
+        cut = largest(lower * ((gain > 0) & (gain == largest(gain))))
+        if not cut.any():
+            return z
+        below.ravel()[order] += cut * (lower > cut)
 
 
 def fuse_few(a: Array, lam2: Array) -> Array:

@@ -8,7 +8,7 @@ dynamic programme. Let f_k(x) be the least cost of the classes up to k, given z_
 where f_k' equals -λ2 at low_k and λ2 at high_k, and the last z is the root of the last f'. Unrolling the
 recursion turns the root of f_k' = c into a chain of clips. It starts at (a_0 + … + a_k + c) / (k + 1), and
 for j = 1, …, k in turn it is clipped to (a_j + … + a_k + c ± λ2) / (k - j + 1). That has no branches, so
-all entries are done at once.
+all entries are done at once. With weights, the sums are weighted, and are divided by the total weight.
 """
 
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ import numpy as np
 
 from .._base.arrays import Array
 from .base import Penalty, soft_threshold
-from .fused import fuse_few
+from .fused import fuse_by_class, fuse_few
 from .ranks import in_chunks
 
 
@@ -26,13 +26,16 @@ class Ordered(Penalty):
     """Pulls each class towards the one before it and the one after it, as suits time points or stages."""
 
     fuses = True
-    allows_unmeasured = True
+    allows_unmeasured = has_prox_by_class = True
 
     def coupling(self, z: Array) -> Array:
         return np.abs(np.diff(z, axis=0)).sum(0)
 
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
         return soft_threshold(fuse_few(a, lam2) if len(a) <= 2 else in_chunks(_denoise, a, lam2), lam1)
+
+    def prox_by_class(self, a: Array, steps: Array, lam1: Array, lam2: Array) -> Array:
+        return fuse_by_class(_denoise, a, steps, lam1, lam2)
 
     def may_be_nonzero(self, a: Array, lam1: Array, lam2: Array) -> Array:
         """The prox is zero exactly when each class can pass on to the next what λ1 does not absorb."""
@@ -47,25 +50,28 @@ class Ordered(Penalty):
         return blocked | (least > 0) | (most < 0)
 
 
-def _denoise(a: Array, lam2: Array) -> Array:
-    K, centre = len(a), a.mean(0)
-    sums = a - centre  # Centring keeps the running sums, and so their rounding, small.
-    for k in range(1, K):
-        sums[k] += sums[k - 1]
-    shares = 1 / np.arange(1, K + 1, dtype=a.dtype)[:, None]
-    means, slack = sums * shares, lam2 * shares
-    low, high, last, width = (means - slack)[:-1], (means + slack)[:-1], means[-1].copy(), 2 * slack
-    for j in range(1, K):
-        runs = np.subtract(sums[j:], sums[j - 1], out=means[j:])
-        runs *= shares[: K - j]
-        _clip(last, runs[-1] - slack[K - j - 1], runs[-1] + slack[K - j - 1])
-        _clip(low[j:], runs[:-1] - width[: K - j - 1], runs[:-1])
-        _clip(high[j:], runs[:-1], runs[:-1] + width[: K - j - 1])
+def _denoise(a: Array, lam2: Array, weights: Array | None = None) -> Array:
+    K = len(a)
+    weights = np.ones((K, 1), a.dtype) if weights is None else weights
+    terms = weights * a
+    # Each run is summed afresh, since a difference of running sums would lose a light class.
+    sums, masses = np.zeros_like(a), np.zeros_like(weights)
+    for j in range(K):
+        sums[j], masses[j] = terms[j], weights[j]
+        for k in range(j + 1, K):
+            np.add(sums[k - 1], terms[k], out=sums[k])
+            np.add(masses[k - 1], weights[k], out=masses[k])
+        means, slack = sums[j:] / masses[j:], lam2 / masses[j:]
+        if not j:
+            low, high, last = (means - slack)[:-1], (means + slack)[:-1], means[-1]
+            continue
+        _clip(last, means[-1] - slack[-1], means[-1] + slack[-1])
+        _clip(low[j:], means[:-1] - 2 * slack[:-1], means[:-1])
+        _clip(high[j:], means[:-1], means[:-1] + 2 * slack[:-1])
     z = np.empty_like(a)
     z[-1] = last
     for k in range(K - 2, -1, -1):
         np.minimum(np.maximum(z[k + 1], low[k]), high[k], out=z[k])
-    z += centre
     return z
 
 

@@ -9,12 +9,16 @@ from .._base.arrays import Array
 from .base import NoProxError, Penalty, length, soft_threshold
 
 
+NO_LENGTH = 1e-100
+"""Stands for a norm of zero, which Newton's method could not leave."""
+
+
 @dataclass(frozen=True)
 class Power(Penalty):
     """Exponent 1/2 is the group graphical lasso; 3/2, -1/2 and 2 are the thesis's Proposals 1, 2 and 3."""
 
     expo: float
-    allows_unmeasured = True
+    allows_unmeasured = has_prox_by_class = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "degree", 2 * self.expo)
@@ -37,6 +41,14 @@ class Power(Penalty):
         safe = size + (size == 0)
         kept *= self._shrunk(safe, lam2) / safe
         return kept
+
+    def prox_by_class(self, a: Array, steps: Array, lam1: Array, lam2: Array) -> Array:
+        z = soft_threshold(a, steps * lam1)
+        at = np.flatnonzero(z.any(0) & (lam2 > 0))
+        kept, pulls = z.take(at, 1), steps.take(at, 1) * lam2.take(at)
+        alone = self._shrunk(np.abs(kept) + NO_LENGTH, pulls).max(0)
+        z[:, at] = kept * _shares_kept(kept, self.degree * pulls, self.degree - 1, alone)
+        return z
 
     def _shrunk(self, c: Array, m: Array) -> Array:
         """The root x of x + 2e·m·x^(2e-1) = c, in forms that stay accurate as m or c tends to 0."""
@@ -71,6 +83,7 @@ class Barrier(Penalty):
     """
 
     degree = -1
+    has_prox_by_class = True
 
     def coupling(self, z: Array) -> Array:
         raise NotImplementedError("the direction is part of lam2: use value")
@@ -104,12 +117,34 @@ class Barrier(Penalty):
         pushed = m / (along * along + (along == 0))
         return soft_threshold(a + pushed * u, lam1)
 
+    def prox_by_class(self, a: Array, steps: Array, lam1: Array, lam2: Array) -> Array:
+        # In units of √t the steps are equal, and the penalty is a barrier along another direction.
+        units = np.sqrt(steps)
+        size = length(turned := lam2 * units)
+        return units * self.prox(a / units, lam1 * units, turned * (length(lam2) / (size + (size == 0))) ** 2)
+
 
 def concave_slope(size: Array | None, power: float, lam2: Array) -> Array:
     """The slope of λ2·size^power, at size 1 if none is given. It is endless at 0, where a pair then stays."""
     if size is None:
         return power * lam2
     return power * lam2 * np.maximum(size, 1e-30) ** (power - 1) + 1e30 * ((size == 0) & (lam2 > 0))
+
+
+def _shares_kept(c: Array, m: Array, power: float, lower_bound: Array) -> Array:
+    """r / D_k, where D_k = r + m_k·r^power and r solves ‖c / D‖ = 1; zero if no positive r does."""
+    # 1 / ‖c / D‖ is concave in r^order, so Newton's method rises to the root (Moré and Sorensen 1983).
+    order, r = max(power, 1), np.maximum(lower_bound, NO_LENGTH)
+    for _ in range(100):
+        shares = r / (r + m * r**power)
+        squares = (c / r * shares) ** 2
+        total = squares.sum(0)
+        excess = np.maximum(np.sqrt(total) - 1, 0)
+        if excess.max(initial=0) < 1e-14:
+            break
+        slope = (squares * (shares + power * (1 - shares))).sum(0)
+        r = r * (1 + order * excess * total / (slope + (slope == 0))) ** (1 / order)
+    return shares * (r > NO_LENGTH)
 
 
 def _cubic_root(c: Array, m: Array) -> Array:

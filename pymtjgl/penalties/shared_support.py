@@ -17,22 +17,33 @@ FEW_CLASSES = 16
 class Maximum(Penalty):
     """The ℓ1,∞ penalty of Honorio and Samaras: g(z) = max_k |z_k|."""
 
-    allows_unmeasured = True
+    allows_unmeasured = has_prox_by_class = True
 
     def coupling(self, z: Array) -> Array:
         return np.abs(z).max(0)
 
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
-        return in_chunks(_capped, soft_threshold(a, lam1), lam2)
+        return in_chunks(_evenly_capped, soft_threshold(a, lam1), lam2)
+
+    def prox_by_class(self, a: Array, steps: Array, lam1: Array, lam2: Array) -> Array:
+        z = soft_threshold(a, steps * lam1)
+        ascending, positions = sort_classes(np.abs(z))
+        weights = np.empty(z.shape)
+        weights.ravel()[positions] = 1 / steps
+        return _capped(z, lam2, ascending, weights)
 
 
-def _capped(z: Array, lam2: Array) -> Array:
-    """Cap the values at the level that takes λ2 off them in total."""
-    total, cap = -lam2, np.zeros_like(z[0])
+def _evenly_capped(z: Array, lam2: Array) -> Array:
     ascending = sort_classes(np.abs(z))[0] if len(z) <= FEW_CLASSES else np.sort(np.abs(z), axis=0)
-    for count, size in enumerate(ascending[::-1], 1):
-        total = total + size
-        np.maximum(cap, total / count, out=cap)
+    return _capped(z, lam2, ascending, np.ones(len(z), z.dtype))
+
+
+def _capped(z: Array, lam2: Array, ascending: Array, weights: Array) -> Array:
+    """Cap the values at the level that takes λ2 off the weighted total of their sorted sizes."""
+    total, mass, cap = -lam2, 0, np.zeros_like(z[0])
+    for size, weight in zip(ascending[::-1], weights[::-1]):
+        total, mass = total + weight * size, mass + weight
+        np.maximum(cap, total / mass, out=cap)
     return np.minimum(np.maximum(z, -cap), cap)
 
 

@@ -34,7 +34,7 @@ class AmongMeasured(Penalty):
     whole: Penalty
 
     def __post_init__(self) -> None:
-        for name in ("degree", "convex", "fuses"):
+        for name in ("degree", "convex", "fuses", "has_prox_by_class"):
             vars(self)[name] = getattr(self.whole, name)
 
     def coupling(self, z: Array) -> Array:
@@ -50,6 +50,13 @@ class AmongMeasured(Penalty):
         z = soft_threshold(a, lam1)
         for rows, entries in _coupled(lam2):
             z[rows, entries] = self.whole.prox(a[rows, entries], lam1[entries], lam2[rows[0], entries])
+        return z
+
+    def prox_by_class(self, a: Array, steps: Array, lam1: Array, lam2: Array) -> Array:
+        z = soft_threshold(a, steps * lam1)
+        for rows, entries in _coupled(lam2):
+            lambdas = lam1[entries], lam2[rows[0], entries]
+            z[rows, entries] = self.whole.prox_by_class(a[rows, entries], steps[rows, entries], *lambdas)
         return z
 
     def majorant(self, z: Array | None, lam1: Array, lam2: Array) -> tuple[Penalty, Array, Array]:

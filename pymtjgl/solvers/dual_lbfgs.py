@@ -192,7 +192,7 @@ class DualLBFGS:
         if dtype is old.dtype:
             self.point = self.point._replace(subgradient=subgradient)
             self.step = self.dual.gradient_step(self.point)
-            self.memory.forget(blocks)
+            self.memory.forget(blocks | (self.dual.by_class != old.by_class))
         else:
             z = self.step.z / ratio
             if not (self._resume(z, subgradient) or self._start(z, subgradient)):
@@ -210,7 +210,9 @@ class DualLBFGS:
         """
         dual, layout, problem = self.dual, self.dual.layout, self.dual.problem.blocks(blocks)
         a = layout.take(self.point.subgradient + self.step.z + self.step.change, blocks)
-        unit, dual_unit = (layout.take(x.ravel(), blocks).astype(float) for x in (dual.unit, dual.dual_unit))
+        unit, dual_unit = (
+            x.take(blocks, -2).reshape(*x.shape[:-2], -1).astype(float) for x in (dual.unit, dual.dual_unit)
+        )
         z, w = problem.split(a * unit, step := unit * dual_unit)
         certificate = problem.certificate(z, w, step)
         z, w, far = problem.layout.by_block(z), problem.layout.by_block(w), certificate == np.inf
@@ -220,10 +222,7 @@ class DualLBFGS:
 
     def keep(self, blocks: Array) -> None:
         """Go on with these blocks alone."""
-        dual = self.dual
-        self.dual = ScaledDual(
-            dual.problem.blocks(blocks), dual.diagonal[:, blocks], dual.dtype, dual.length[blocks]
-        )
+        self.dual = self.dual.blocks(blocks)
         self.point, self.step = self.point.take(blocks), self.step.take(blocks)
         self.memory.keep(blocks)
         if self.preconditioner:

@@ -54,8 +54,8 @@ def newton_direction(
     if not len(at):
         return layout.sandwich(dense, misfit), 1
 
-    def spread(y: Array) -> Array:
-        return np.array([np.bincount(at, own * y / share, z.shape[1]) for own in u])
+    def spread(y: Array, along: Array = u) -> Array:
+        return np.array([np.bincount(at, own * y / share, z.shape[1]) for own in along])
 
     def gather(packed: Array) -> Array:
         return (u * packed[:, at]).sum(0)
@@ -79,27 +79,34 @@ def newton_direction(
         )[0]
     change = layout.sandwich(dense, misfit - spread(y))
     # Along U that difference nearly cancels, but y gives it directly.
-    change += spread((y / share - gather(change)) * share / (u * u).sum(0))
+    dual_u = u / length[..., at]
+    change += spread((y / share - gather(change)) * share / (u * dual_u).sum(0), dual_u)
     return change, 1 + len(iterates) // GRADIENTS_PER_ITERATION
 
 
 def _free_directions(problem: Problem, a: Array, z: Array, length: Array) -> tuple[Array, Array]:
     """U, as the entry of each column and its (K, columns) values. It needs nothing but the prox."""
     at = np.flatnonzero(z.any(0))
-    z, length = z[:, at], length[at]
+    # In units of √σ the step is 1 in every class, and J is symmetric.
+    units, lam1, lam2 = np.sqrt(length[..., at]), problem.lam1[at], problem.lam2[..., at]
+    z, subgradient = z[:, at] / units, (a[:, at] - z[:, at]) / units
     # Any shorter step along the same subgradient has the same prox. Where both parts are of one
     # size, differences are accurate, and give the penalty's curvature.
-    subgradient = (a[:, at] - z) / length
     size = np.abs(z).max(0)
-    short = size / np.maximum(np.abs(subgradient).max(0), size / length)
-    a, nudge = z + short * subgradient, NUDGE * size
-    lambdas = short * problem.lam1[at], short * problem.lam2[..., at]
-    nudged = np.array([problem.penalty.prox(a + e[:, None] * nudge, *lambdas) for e in np.eye(len(a))])
-    jacobians = ((nudged - problem.penalty.prox(a, *lambdas)) / nudge).T
+    short = size / np.maximum(np.abs(subgradient).max(0), size)
+    a, nudge, steps = z + short * subgradient, NUDGE * size, short * length[..., at]
+
+    def prox(point: Array) -> Array:
+        if steps.ndim == 2:
+            return problem.penalty.prox_by_class(point * units, steps, lam1, lam2) / units
+        return problem.penalty.prox(point * units, steps * lam1, steps * lam2) / units
+
+    nudged = np.array([prox(a + e[:, None] * nudge) for e in np.eye(len(a))])
+    jacobians = ((nudged - prox(a)) / nudge).T
     values, vectors = np.linalg.eigh((jacobians + jacobians.swapaxes(1, 2)) / 2)
     entry, which = np.nonzero(values > UNRESOLVED)
     curvature = np.maximum(1 / values[entry, which] - 1 - UNRESOLVED, 0) / short[entry]
-    return at[entry], vectors[entry, :, which].T / np.sqrt(1 / length[entry] + curvature)
+    return at[entry], vectors[entry, :, which].T * units[..., entry] / np.sqrt(1 + curvature)
 
 
 def _lower_triangle(matrices: Array, u: Array, rows: Array, columns: Array) -> Array:

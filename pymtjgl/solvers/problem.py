@@ -52,15 +52,21 @@ class Problem:
         if a.size > FEW_ENTRIES:
             at = self.penalty.may_be_nonzero(a, lam1, lam2).nonzero()[0]
             if len(at) < (DENSE_SHARE if len(a) <= 2 else 3 * DENSE_SHARE) * len(lam1):
-                z = np.zeros_like(a)
-                for row, values in zip(z, self.penalty.prox(a.take(at, 1), lam1.take(at), lam2.take(at, -1))):
-                    row[at] = values
-                return z
+                return _spread(self.penalty.prox(a.take(at, 1), lam1.take(at), lam2.take(at, -1)), at, a)
         return self.penalty.prox(a, lam1, lam2)
 
+    def prox_by_class(self, a: Array, steps: Array) -> Array:
+        """The prox with each class's own (K, entries) step lengths, in double precision."""
+        at = self.penalty.may_be_nonzero(a / steps, self.lam1, self.lam2).nonzero()[0]
+        lambdas = self.lam1.take(at), self.lam2.take(at, -1)
+        return _spread(self.penalty.prox_by_class(a.take(at, 1), steps.take(at, 1), *lambdas), at, a)
+
     def split(self, a: Array, step: Array | float) -> tuple[Array, Array]:
-        """Z, the prox of `a`, and the dual matrices W that it pairs with."""
-        z = self.prox(a, step * self.lam1, step * self.lam2)
+        """Z, the prox of `a`, and the dual matrices W that it pairs with. `step` can differ by class."""
+        if isinstance(step, np.ndarray) and step.ndim == 2:
+            z = self.prox_by_class(a, step)
+        else:
+            z = self.prox(a, step * self.lam1, step * self.lam2)
         return z, self.covariance + (a - z) / step / self.weights
 
     def start(self, warm: Array | None, *, fused: bool = True) -> tuple[Array, Array]:
@@ -149,6 +155,14 @@ class Problem:
         # Collatz-Wielandt: no eigenvalue exceeds max_a (|Z|v)_a / v_a, for any positive v.
         v = layout.times(sizes, np.ones_like(own)) + 1e-150
         return error_bound(gap, (layout.times(sizes, v) / v).max((0, 2)), squares)
+
+
+def _spread(values: Array, at: Array, like: Array) -> Array:
+    """Zeros, but for the values at these entries."""
+    z = np.zeros(like.shape, like.dtype)
+    for row, own in zip(z, values):
+        row[at] = own
+    return z
 
 
 def error_bound(gap: Array, largest: Array, squares: Array) -> Array:

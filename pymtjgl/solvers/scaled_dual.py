@@ -21,6 +21,10 @@ from .problem import Problem
 GRADIENT_STEP = 1.4
 """The curvature along an entry, in these units. Steps are stable below 2, and quickest not far below."""
 
+import os
+UNLIKE = float(os.environ.get("UNLIKE",10))
+"""Classes get their own units if a feature's curvature differs between them by more than this factor."""
+
 LARGEST_LAMBDA = 1e18
 """Stands for an infinite lambda. Its square is still finite in single precision."""
 
@@ -77,17 +81,24 @@ def block_dots(a: Array, b: Array) -> Array:
 class ScaledDual:
     """A problem's dual, with Z_ab measured in a unit near √(θ_aa θ_bb), and Λ_ab in its reciprocal.
 
-    The prox couples the classes, so they share the unit. `length` scales each block's gradient step.
+    The classes share the unit if they are alike, since the prox is then cheaper. `length` scales each
+    block's gradient step.
     """
 
-    def __init__(self, problem: Problem, diagonal: Array, dtype: Precision, length: Array) -> None:
+    def __init__(
+        self, problem: Problem, diagonal: Array, dtype: Precision, length: Array, by_class: bool | None = None
+    ) -> None:
         self.problem, self.diagonal, self.dtype, self.length = problem, diagonal, dtype, length
         layout = self.layout = problem.layout
         curvature = np.square(diagonal, dtype=float) / problem.weights[..., None]
-        root = (curvature.sum(0) / (len(curvature) * GRADIENT_STEP * length[:, None])) ** 0.25
+        if by_class is None:
+            by_class = problem.penalty.has_prox_by_class and (curvature > UNLIKE * curvature.min(0)).any()
+        self.by_class = bool(by_class)
+        typical = curvature if self.by_class else curvature.sum(0) / len(curvature)
+        root = (typical / (GRADIENT_STEP * length[:, None])) ** 0.25
         self.class_unit = root * root * np.sqrt(problem.weights)[..., None]
         """(K, count, size): a class's Hessian is M ⊗ M, with M_ab = θ_ab / √(class_unit_a · class_unit_b)."""
-        unit = layout.by_block(layout.outer(root.astype(dtype)))
+        unit = layout.outer(root.astype(dtype)).reshape(*root.shape[:-1], -1)
         # A diagonal entry stands once in its matrix, and the others twice.
         share = np.ones(layout.entries, dtype)
         share[layout.diagonal_at] = 0.5
@@ -95,15 +106,39 @@ class ScaledDual:
         self.dual_unit = self.unit * share
         self.to_w = 1 / (self.dual_unit * problem.weights[..., None].astype(dtype))
         self.covariance = layout.by_block(problem.covariance).astype(dtype, copy=False)
+        if self.by_class:
+            self.units = self.unit.reshape(len(diagonal), -1).astype(float)
+            self.steps = self.units * self.dual_unit.reshape(len(diagonal), -1)
+            return
         lam1 = lam2 = self.dual_unit.ravel()
         if problem.penalty.degree != 1:
             lam2 = lam2 * self.unit.ravel().astype(float) ** (problem.penalty.degree - 1)
         self.lam1 = np.minimum(problem.lam1 * lam1, LARGEST_LAMBDA).astype(dtype)
         self.lam2 = np.maximum(np.minimum(problem.lam2 * lam2, LARGEST_LAMBDA), -LARGEST_LAMBDA).astype(dtype)
 
-    def prox(self, a: Array) -> Array:
-        """The penalty's prox, in these units."""
-        return self.problem.prox(a.reshape(len(a), -1), self.lam1, self.lam2).reshape(a.shape)
+    def blocks(self, chosen: Array) -> "ScaledDual":
+        """These blocks alone, in the same units."""
+        problem, diagonal = self.problem.blocks(chosen), self.diagonal[:, chosen]
+        return ScaledDual(problem, diagonal, self.dtype, self.length[chosen], self.by_class)
+
+    def prox(self, a: Array, t: Array | None = None) -> Array:
+        """The prox of the penalty, or of the penalty divided by t, in these units."""
+        flat = a.reshape(len(a), -1)
+        if self.by_class:
+            z = self.problem.prox_by_class(flat * self.units, self.steps if t is None else self.steps / t)
+            return (z / self.units).astype(a.dtype).reshape(a.shape)
+        lambdas = (self.lam1, self.lam2) if t is None else (self.lam1 / t, self.lam2 / t)
+        return self.problem.prox(flat, *lambdas).reshape(a.shape)
+
+    def _charges(self, z: Array) -> Array:
+        """The penalty on each block."""
+        problem, flat = self.problem, z.reshape(len(z), -1)
+        if self.by_class:
+            share = 1 - self.layout.on_diagonal / 2
+            charges = problem.penalty.value(flat * self.units, problem.lam1, problem.lam2) * share
+        else:
+            charges = problem.penalty.value(flat, self.lam1, self.lam2)
+        return self.layout.by_block(charges).sum(-1)
 
     def scaled(self, z: Array, w: Array) -> tuple[Array, Array]:
         """Z and Λ in these units, from a primal and a dual estimate in the problem's."""
@@ -123,7 +158,7 @@ class ScaledDual:
             return self.evaluate(move)
         t = np.repeat(length.astype(self.dtype), self.layout.entries)
         a = subgradient.reshape(len(move), -1) / t + move.reshape(len(move), -1)
-        z = self.problem.prox(a, self.lam1 / t, self.lam2 / t)
+        z = self.prox(a, t)
         return self._point(((a - z) * t).reshape(move.shape), z.reshape(move.shape))
 
     def _point(self, subgradient: Array, z: Array) -> DualPoint:
@@ -133,8 +168,7 @@ class ScaledDual:
         theta, log_dets = self.layout.inverses(w)
         objective = problem.weights[:, 0] @ log_dets / -2
         if problem.penalty.degree != 1:  # The conjugate of a norm is zero at every subgradient.
-            charges = problem.penalty.value(z.reshape(len(z), -1), self.lam1, self.lam2)
-            objective += block_dots(subgradient, z) - self.layout.by_block(charges).sum(-1)
+            objective += block_dots(subgradient, z) - self._charges(z)
         return DualPoint(subgradient, w, theta, objective)
 
     def noise(self, objective: Array) -> Array:

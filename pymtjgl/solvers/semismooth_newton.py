@@ -58,7 +58,9 @@ def semismooth_newton(
     while best[2][0] > target and iters < maxiter and stop is Stop.MAXITER:
         # The shortest σ lies between the extremes of the two curvatures. `reach` multiplies it.
         own, inflation = diagonal / np.sqrt(problem.weights)[..., None], diagonal * layout.diagonal(w)
-        shortest, longest = (own / np.sqrt(inflation)).min(0), LONGEST * own.max(0)
+        shortest, longest = own / np.sqrt(inflation), LONGEST * own
+        if not problem.penalty.has_prox_by_class:
+            shortest, longest = shortest.min(0), longest.max(0)
         reach = min(reach, (longest / shortest).max())
         step = _ProximalStep(problem, centre, layout.outer(np.minimum(reach * shortest, longest)))
         if not step.move_to(subgradient):

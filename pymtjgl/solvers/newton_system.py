@@ -8,6 +8,9 @@ J is zero wherever Z is, and σ J = U Uᵀ has one column for each value that Z 
 Woodbury identity the system needs only that many unknowns y:
 
     (I + Uᵀ (w W ⊗ W) U) y = Uᵀ (w W (Θ - Z) W),     X = w W (Θ - Z - U y) W
+
+An entry that has just left a kink of the prox has J = 0, so the next step would throw it straight back,
+and the line search would cut that step short. So J keeps a fading share of what it was.
 """
 
 import numpy as np
@@ -17,8 +20,8 @@ from .._base.arrays import Array
 from .._base.blas import cholesky, routine
 from .problem import Problem
 
-DIRECT_UNKNOWNS = 4000
-"""Larger systems are solved by conjugate gradients. At this size the matrix takes 128 MB."""
+DIRECT_UNKNOWNS = 6000
+"""Larger systems are solved by conjugate gradients. At this size the matrix takes 288 MB."""
 
 MOST_GRADIENTS = 500
 """The iterations of conjugate gradients in one step. Any number gives a direction of ascent."""
@@ -32,6 +35,9 @@ NUDGE = 1e-8
 UNRESOLVED = 1e-6
 """An eigenvalue of J this near to 0 or to 1 differs from it only by the error of those differences."""
 
+FORGOTTEN = 1e-9
+"""What is left of an earlier J is dropped below this, which saves its unknown."""
+
 ROWS_AT_ONCE = 64
 """The matrix is built in strips that stay in the cache."""
 
@@ -41,21 +47,43 @@ def step_cost(classes: int, unknowns: Array) -> Array:
     return 800 + unknowns**2 * (0.004 * classes + 1e-5 * unknowns)
 
 
+class Jacobian:
+    """J, with what it retains of earlier steps. In units of √σ it is symmetric."""
+
+    def __init__(self, problem: Problem) -> None:
+        K, entries = problem.covariance.shape
+        self.problem, self.matrices = problem, np.zeros((entries, K, K))
+        self.retained = 0.0
+        """The share of this J that the next one keeps, in the directions where it would be zero."""
+
+    def factor(self, a: Array, z: Array, length: Array) -> tuple[Array, Array]:
+        """U where Z is the prox of `a`: the entry of each column, and its (K, columns) values."""
+        self.matrices *= self.retained
+        at = np.flatnonzero(z.any(0))
+        values, vectors = _eigenpairs(self.problem, at, a[:, at], z[:, at], length[..., at])
+        own, rest = ((vectors * part[:, None]) @ vectors.swapaxes(1, 2) for part in (values, values == 0))
+        self.matrices[at] = own + rest @ self.matrices[at] @ rest
+        at = np.flatnonzero(np.einsum("ekk->e", self.matrices) > FORGOTTEN)
+        values, vectors = np.linalg.eigh(self.matrices[at])
+        entry, which = np.nonzero(values > FORGOTTEN)
+        return at[entry], vectors[entry, :, which].T * np.sqrt(length[..., at[entry]] * values[entry, which])
+
+
 def newton_direction(
-    problem: Problem, w: Array, misfit: Array, a: Array, z: Array, length: Array
+    problem: Problem, w: Array, misfit: Array, factor: tuple[Array, Array], length: Array
 ) -> tuple[Array | None, int]:
     """X, or None if rounding makes the system singular; and the iterations that it counts as.
 
-    `misfit` is Θ - Z, and Z is the prox of `a`.
+    `misfit` is Θ - Z, and `factor` is U.
     """
-    layout, (at, u) = problem.layout, _free_directions(problem, a, z, length)
+    layout, (at, u) = problem.layout, factor
     scaled = w * np.sqrt(problem.weights)
     dense, share = layout.unpack(scaled), np.where(layout.on_diagonal[at], 0.5, 1)
     if not len(at):
         return layout.sandwich(dense, misfit), 1
 
     def spread(y: Array, along: Array = u) -> Array:
-        return np.array([np.bincount(at, own * y / share, z.shape[1]) for own in along])
+        return np.array([np.bincount(at, own * y / share, w.shape[1]) for own in along])
 
     def gather(packed: Array) -> Array:
         return (u * packed[:, at]).sum(0)
@@ -84,17 +112,15 @@ def newton_direction(
     return change, 1 + len(iterates) // GRADIENTS_PER_ITERATION
 
 
-def _free_directions(problem: Problem, a: Array, z: Array, length: Array) -> tuple[Array, Array]:
-    """U, as the entry of each column and its (K, columns) values. It needs nothing but the prox."""
-    at = np.flatnonzero(z.any(0))
-    # In units of √σ the step is 1 in every class, and J is symmetric.
-    units, lam1, lam2 = np.sqrt(length[..., at]), problem.lam1[at], problem.lam2[..., at]
-    z, subgradient = z[:, at] / units, (a[:, at] - z[:, at]) / units
+def _eigenpairs(problem: Problem, at: Array, a: Array, z: Array, length: Array) -> tuple[Array, Array]:
+    """The eigenvalues and eigenvectors of J at these entries. They need nothing but the prox."""
+    units, lam1, lam2 = np.sqrt(length), problem.lam1[at], problem.lam2[..., at]
+    z, subgradient = z / units, (a - z) / units
     # Any shorter step along the same subgradient has the same prox. Where both parts are of one
     # size, differences are accurate, and give the penalty's curvature.
     size = np.abs(z).max(0)
     short = size / np.maximum(np.abs(subgradient).max(0), size)
-    a, nudge, steps = z + short * subgradient, NUDGE * size, short * length[..., at]
+    a, nudge, steps = z + short * subgradient, NUDGE * size, short * length
 
     def prox(point: Array) -> Array:
         if steps.ndim == 2:
@@ -104,9 +130,8 @@ def _free_directions(problem: Problem, a: Array, z: Array, length: Array) -> tup
     nudged = np.array([prox(a + e[:, None] * nudge) for e in np.eye(len(a))])
     jacobians = ((nudged - prox(a)) / nudge).T
     values, vectors = np.linalg.eigh((jacobians + jacobians.swapaxes(1, 2)) / 2)
-    entry, which = np.nonzero(values > UNRESOLVED)
-    curvature = np.maximum(1 / values[entry, which] - 1 - UNRESOLVED, 0) / short[entry]
-    return at[entry], vectors[entry, :, which].T * units[..., entry] / np.sqrt(1 + curvature)
+    curvature = np.maximum(1 / np.maximum(values, UNRESOLVED) - 1 - UNRESOLVED, 0) / short[:, None]
+    return (values > UNRESOLVED) / (1 + curvature), vectors
 
 
 def _lower_triangle(matrices: Array, u: Array, rows: Array, columns: Array) -> Array:

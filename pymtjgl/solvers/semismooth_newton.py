@@ -16,7 +16,7 @@ import numpy as np
 
 from .._base.arrays import Array
 from .._base.blas import dot
-from .newton_system import newton_direction
+from .newton_system import Jacobian, newton_direction
 from .problem import Problem, Solution, Stop, Tick
 
 METHOD = "semismooth Newton"
@@ -40,6 +40,9 @@ and beyond the second limit S itself does not determine the estimate."""
 TRIAL_ROUNDS = 3
 """If one of this many first steps from a warm start fails, the start is at fault, and a cold one is tried."""
 
+RETAINED_IF_SHORT, RETAINED_IF_FULL = 0.7, 0.1
+"""The share of the Jacobian that outlasts a Newton step that was cut short, and a full one."""
+
 WARM_REACH = 10
 """From a warm start, the first σ is this many times that of a cold one."""
 
@@ -55,6 +58,7 @@ def semismooth_newton(
     diagonal, subgradient = layout.diagonal(centre), problem.weights * (w - problem.covariance)
     best, stop = (centre, w, np.full(1, np.inf)), Stop.MAXITER
     reach, iters, rounds, idle_rounds = 1.0 if warm is None else WARM_REACH, 0, 0, 0
+    jacobian = Jacobian(problem)
     while best[2][0] > target and iters < maxiter and stop is Stop.MAXITER:
         # The shortest σ lies between the extremes of the two curvatures. `reach` multiplies it.
         own, inflation = diagonal / np.sqrt(problem.weights)[..., None], diagonal * layout.diagonal(w)
@@ -62,7 +66,7 @@ def semismooth_newton(
         if not problem.penalty.has_prox_by_class:
             shortest, longest = shortest.min(0), longest.max(0)
         reach = min(reach, (longest / shortest).max())
-        step = _ProximalStep(problem, centre, layout.outer(np.minimum(reach * shortest, longest)))
+        step = _ProximalStep(jacobian, centre, layout.outer(np.minimum(reach * shortest, longest)))
         if not step.move_to(subgradient):
             stop = Stop.ROUNDING
             break
@@ -96,10 +100,10 @@ class _ProximalStep:
     The variable is Λ = weights · (W - S), since a long step would magnify the rounding in W itself.
     """
 
-    def __init__(self, problem: Problem, centre: Array, length: Array) -> None:
-        self.problem, self.centre, self.length = problem, centre, length
+    def __init__(self, jacobian: Jacobian, centre: Array, length: Array) -> None:
+        self.jacobian, self.problem, self.centre, self.length = jacobian, jacobian.problem, centre, length
         self.iters = 0
-        self.share = np.where(problem.layout.on_diagonal, 0.5, 1)
+        self.share = np.where(self.problem.layout.on_diagonal, 0.5, 1)
 
     def move_to(self, subgradient: Array) -> bool:
         """Go to this Λ, unless its W is not positive definite."""
@@ -127,9 +131,8 @@ class _ProximalStep:
 
     def _improve(self) -> bool:
         """One Newton step, shortened by bisection until the slope has at least halved."""
-        change, iters = newton_direction(
-            self.problem, self.w, self.theta - self.z, self.a, self.z, self.length
-        )
+        factor = self.jacobian.factor(self.a, self.z, self.length)
+        change, iters = newton_direction(self.problem, self.w, self.theta - self.z, factor, self.length)
         self.iters += iters
         if change is None or not (slope := dot(self.gradient, change)) > 0:
             return False
@@ -138,6 +141,7 @@ class _ProximalStep:
             left = dot(self.gradient, change) / slope if self.move_to(start + fraction * change) else -np.inf
             # Stopping short of a kink would leave the next step to run into it again.
             if abs(left) <= 0.5 or left > 0 and fraction == 1:
+                self.jacobian.retained = RETAINED_IF_FULL if fraction == 1 else RETAINED_IF_SHORT
                 return True
             low, high = (fraction, high) if left > 0 else (low, fraction)
             fraction = (low + high) / 2

@@ -42,9 +42,10 @@ class Penalty(ABC):
     """Whether g keeps its meaning when the classes that lack a pair are left out of z."""
 
     has_prox_by_class = False
-    """Whether `prox_by_class` is defined. It speeds up fits whose classes differ much in scale."""
+    """Whether this very class defines `prox_by_class`. An inherited one may be that of another penalty."""
 
     def __init_subclass__(cls) -> None:
+        cls.has_prox_by_class = "prox_by_class" in vars(cls)
         stored(cls)
 
     @property
@@ -61,7 +62,10 @@ class Penalty(ABC):
         """The z that minimises ½‖z - a‖² plus the penalty, for each entry."""
 
     def prox_by_class(self, a: Array, steps: Array, lam1: Array, lam2: Array) -> Array:
-        """The z that minimises Σ_k (z_k - a_k)² / (2 t_k) plus the penalty, for (K, m) step lengths t."""
+        """The z that minimises Σ_k (z_k - a_k)² / (2 t_k) plus the penalty, for (K, m) step lengths t.
+
+        It is optional, and speeds up the fits whose classes differ much in scale.
+        """
         raise NotImplementedError
 
     def majorant(self, z: Array | None, lam1: Array, lam2: Array) -> tuple["Penalty", Array, Array]:

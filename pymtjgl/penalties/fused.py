@@ -15,7 +15,7 @@ class Fused(Penalty):
     """Pulls every pair of classes towards equal values."""
 
     fuses = True
-    allows_unmeasured = has_prox_by_class = True
+    allows_unmeasured = True
 
     def coupling(self, z: Array) -> Array:
         return sum((np.abs(z[:k] - z[k]).sum(0) for k in range(1, len(z))), np.zeros_like(z[0]))
@@ -32,10 +32,13 @@ def fuse_by_class(fuse: Callable[..., Array], a: Array, steps: Array, lam1: Arra
 
     Which classes lie above a positive level depends on λ1 only as a shift of `a`, and likewise below.
     """
-    shift, weights = np.minimum(steps * lam1, 1e100), 1 / steps
-    fuse = _fuse_two if len(a) == 2 else fuse
-    both = fuse(np.hstack([a - shift, a + shift]), np.hstack([lam2, lam2]), np.hstack([weights, weights]))
-    return np.maximum(both[:, : len(lam2)], 0) + np.minimum(both[:, len(lam2) :], 0)
+    fuse, z = _fuse_two if len(a) == 2 else fuse, np.zeros_like(a)
+    lowered = np.hstack([a, -a]) - np.tile(steps * lam1, 2)
+    is_negative, at = np.divmod(sides := np.flatnonzero(lowered.max(0) > 0), len(lam2))
+    sizes = np.maximum(fuse(lowered.take(sides, 1), lam2.take(at), 1 / steps.take(at, 1)), 0)
+    for row, own in zip(z, sizes):
+        row += np.bincount(at, np.where(is_negative, -own, own), len(row))
+    return z
 
 
 def _fuse_two(a: Array, lam2: Array, weights: Array) -> Array:
@@ -44,11 +47,15 @@ def _fuse_two(a: Array, lam2: Array, weights: Array) -> Array:
     return np.minimum(np.maximum(mean, a - lam2 / weights), a + lam2 / weights)
 
 
-def _fuse_weighted(a: Array, lam2: Array, weights: Array) -> Array:
-    """Weights can change the classes' order. So all start as one group, and each group is split where
-    the forces on its two parts most exceed the λ2 that ties them (Fujishige's decomposition, 1980)."""
+def _fuse_weighted(a: Array, lam2: Array, weights: Array, below: Array | None = None) -> Array:
+    """Weights can change the classes' order, so it is found by Fujishige's decomposition (1980).
+
+    The classes start as one group. Each group is split where the forces on its two parts most exceed the
+    λ2 that ties them, until none splits. `below` counts the classes in the groups under each one's own.
+    """
     K, m = a.shape
-    below, entry, place = np.zeros((K, m), np.intp), np.arange(m), np.arange(1, K + 1)[:, None]
+    below, entry = np.zeros((K, m), np.intp) if below is None else below, np.arange(m)
+    group = below * m + entry
 
     def total(values: Array) -> Array:
         return np.bincount(group.ravel(), values.ravel(), K * m).take(group)
@@ -58,21 +65,21 @@ def _fuse_weighted(a: Array, lam2: Array, weights: Array) -> Array:
         np.maximum.at(found, group.ravel(), values.ravel())
         return found.take(group)
 
-    while True:
-        group = below * m + entry
-        size, mass = np.bincount(group.ravel()).take(group), total(weights)
-        forces = weights * a - lam2 * (2 * below + size - K)
-        z = total(forces) / mass
-        forces -= weights * z
-        forces -= weights / mass * total(forces)  # A heavy class's own force is mostly rounding.
-        order = np.lexsort((forces, below), axis=0) * m + entry
-        group, lower = group.take(order), place - below.take(order)
-        upper = size.take(order) - lower
-        gain = (upper > 0) * (-forces.take(order).cumsum(0) - lam2 * (lower * upper))
-        cut = largest(lower * ((gain > 0) & (gain == largest(gain))))
-        if not cut.any():
-            return z
-        below.ravel()[order] += cut * (lower > cut)
+    size, mass = np.bincount(group.ravel()).take(group), total(weights)
+    forces = weights * a - lam2 * (2 * below + size - K)
+    z = total(forces) / mass
+    forces -= weights * z
+    forces -= weights / mass * total(forces)  # A heavy class's own force is mostly rounding.
+    order = sort_classes(below * K + sort_classes(forces)[1] // m)[1]
+    ascending = np.empty_like(forces)
+    ascending.ravel()[order] = forces
+    lower = order // m + 1 - below
+    gain = (lower < size) * (-ascending.cumsum(0).take(order) - lam2 * (lower * (size - lower)))
+    cut = largest(lower * ((gain > 0) & (gain == largest(gain))))
+    if len(at := np.flatnonzero(cut.any(0))):
+        below = (below + cut * (lower > cut)).take(at, 1)
+        z[:, at] = _fuse_weighted(a.take(at, 1), lam2.take(at), weights.take(at, 1), below)
+    return z
 
 
 def fuse_few(a: Array, lam2: Array) -> Array:

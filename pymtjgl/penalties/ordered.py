@@ -26,7 +26,7 @@ class Ordered(Penalty):
     """Pulls each class towards the one before it and the one after it, as suits time points or stages."""
 
     fuses = True
-    allows_unmeasured = has_prox_by_class = True
+    allows_unmeasured = True
 
     def coupling(self, z: Array) -> Array:
         return np.abs(np.diff(z, axis=0)).sum(0)

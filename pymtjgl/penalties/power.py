@@ -18,7 +18,7 @@ class Power(Penalty):
     """Exponent 1/2 is the group graphical lasso; 3/2, -1/2 and 2 are the thesis's Proposals 1, 2 and 3."""
 
     expo: float
-    allows_unmeasured = has_prox_by_class = True
+    allows_unmeasured = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "degree", 2 * self.expo)
@@ -83,7 +83,6 @@ class Barrier(Penalty):
     """
 
     degree = -1
-    has_prox_by_class = True
 
     def coupling(self, z: Array) -> Array:
         raise NotImplementedError("the direction is part of lam2: use value")

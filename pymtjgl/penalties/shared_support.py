@@ -17,7 +17,7 @@ FEW_CLASSES = 16
 class Maximum(Penalty):
     """The ℓ1,∞ penalty of Honorio and Samaras: g(z) = max_k |z_k|."""
 
-    allows_unmeasured = has_prox_by_class = True
+    allows_unmeasured = True
 
     def coupling(self, z: Array) -> Array:
         return np.abs(z).max(0)

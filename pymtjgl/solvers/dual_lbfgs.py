@@ -25,18 +25,11 @@ METHOD = "dual L-BFGS"
 NEAR = 0.1
 """A start with a smaller residual is taken as it is."""
 
-SHORTEN, LENGTHEN = 3, 2
+SHORTEN, LENGTHEN = 2.5, 1.4
 """The factors by which t changes after a point is refused, and after one is accepted."""
 
 SHORT, STALL_BELOW = 1e-3, 1e-10
 """The t at which single precision is suspected, and that at which the search gives up."""
-
-CAREFUL_AFTER = 4
-"""After this many refused points, a block takes only directions that are sure to descend. Its Hessian is
-also stiffer than the units assume, so the gradient step is halved, and again after each such number."""
-
-MOST_HALVINGS = 8
-"""A shorter gradient step would no longer tell which entries the penalty holds."""
 
 DRIFT = np.log(1.4)
 """The units and the preconditioner are renewed when the log of a diagonal entry has moved this far."""
@@ -78,7 +71,7 @@ class DualLBFGS:
         count = problem.layout.count
         # Single precision doubles the speed of all but the smallest stacks.
         for dtype in (np.float32, np.float64) if z.size > FEW_ENTRIES and not resume else (np.float64,):
-            self.dual = ScaledDual(problem, problem.layout.diagonal(z), dtype, np.ones(count))
+            self.dual = ScaledDual(problem, problem.layout.diagonal(z), dtype)
             if (self._resume if resume else self._start)(*self.dual.scaled(z, w)):
                 break
         self.stalled = self.point.objective == np.inf
@@ -86,7 +79,7 @@ class DualLBFGS:
         self.memory = Memory(self.step.z)
         self.preconditioner: Preconditioner | None = None
         self.iters, self.refit_at, self.has_refused = 0, 0, False
-        self.length, self.refusals = np.full(count, float(first_length)), np.zeros(count, int)
+        self.length = np.full(count, float(first_length))
         self.best, self.best_at = self.step.residual.copy(), np.zeros(count, int)
 
     def _start(self, z: Array, subgradient: Array) -> bool:
@@ -117,8 +110,9 @@ class DualLBFGS:
     def advance(self, wanted: Array) -> None:
         """Try one point on each block's arc, and move there if it is no worse. `wanted` are residuals."""
         self._adapt(wanted)
+        assert self.preconditioner
         dual, old, step = self.dual, self.point, self.step
-        move = self.memory.times(step.change, self._preconditioned)
+        move = self.memory.times(step.change, self.preconditioner.times)
         if self.length.min() < 1:
             move += (step.change - move) * (1 - np.minimum(self.length, 1)).astype(move.dtype)[:, None]
         move += step.z
@@ -129,7 +123,6 @@ class DualLBFGS:
             self.length = np.minimum(LENGTHEN * self.length, 1)
         else:
             self.length = np.where(accepted, np.minimum(LENGTHEN * self.length, 1), self.length / SHORTEN)
-            self.refusals += ~accepted
             self.has_refused = True
             self.stalled |= self.length < STALL_BELOW
             if not accepted.any():
@@ -139,19 +132,6 @@ class DualLBFGS:
         self.memory.add(new.subgradient, old.subgradient, self.step.change, step.change)
         progressed = self.step.residual < PROGRESS * self.best
         self.best[progressed], self.best_at[progressed] = self.step.residual[progressed], self.iters
-
-    def _preconditioned(self, q: Array) -> Array:
-        """H₀ q. It acts on all entries, and leaves it to the prox to hold some at their bounds.
-
-        That finds the directions in which fused or grouped entries are free, but need not descend. So
-        once a block's steps have been refused, the entries that the penalty holds get the plain gradient.
-        """
-        assert self.preconditioner
-        if not self.has_refused or self.refusals.max() < CAREFUL_AFTER:
-            return self.preconditioner.times(q)
-        free = ((self.step.z == 0) | (self.refusals < CAREFUL_AFTER)[:, None]).astype(q.dtype)
-        masked = q * free
-        return self.preconditioner.times(masked) * free + (q - masked)
 
     def _adapt(self, wanted: Array) -> None:
         """Keep the units and the preconditioner fitted to the estimate, and the precision ahead of it."""
@@ -165,8 +145,6 @@ class DualLBFGS:
                 self.stalled |= spent & (self.best < NEAR_ROUNDING)
             elif spent.any():
                 return self._rescale(np.ones_like(spent), np.float64)
-        if self.has_refused and (stiff := self._gradient_step() < dual.length).any():
-            return self._rescale(stiff, dual.dtype)
         due = self.iters >= self.refit_at
         if due:
             self.refit_at = self.iters + min(self.iters + REFIT_AFTER[0], REFIT_AFTER[1])
@@ -177,16 +155,11 @@ class DualLBFGS:
         if due and (not self.preconditioner or (residual > NEARLY_DONE * wanted).any()):
             self.preconditioner = preconditioner_at(dual, self.point, self.step, self.preconditioner)
 
-    def _gradient_step(self) -> Array:
-        return 0.5 ** np.minimum(self.refusals // CAREFUL_AFTER, MOST_HALVINGS)
-
     def _rescale(self, blocks: Array, dtype: Precision) -> None:
         """Measure these blocks in the units of their present estimate."""
         old = self.dual
         diagonal = np.where(blocks[:, None], old.layout.diagonal(self.point.theta), old.diagonal)
-        self.dual = ScaledDual(
-            old.problem, diagonal, dtype, np.where(blocks, self._gradient_step(), old.length)
-        )
+        self.dual = ScaledDual(old.problem, diagonal, dtype)
         ratio = self.dual.unit / old.unit
         subgradient = self.point.subgradient * ratio
         if dtype is old.dtype:
@@ -227,6 +200,6 @@ class DualLBFGS:
         self.memory.keep(blocks)
         if self.preconditioner:
             self.preconditioner.keep(blocks)
-        self.stalled, self.length, self.refusals, self.best, self.best_at = (
-            each[blocks] for each in (self.stalled, self.length, self.refusals, self.best, self.best_at)
+        self.stalled, self.length, self.best, self.best_at = (
+            each[blocks] for each in (self.stalled, self.length, self.best, self.best_at)
         )

@@ -81,21 +81,20 @@ def block_dots(a: Array, b: Array) -> Array:
 class ScaledDual:
     """A problem's dual, with Z_ab measured in a unit near √(θ_aa θ_bb), and Λ_ab in its reciprocal.
 
-    The classes share the unit if they are alike, since the prox is then cheaper. `length` scales each
-    block's gradient step.
+    The classes share the unit if they are alike, since the prox is then cheaper.
     """
 
     def __init__(
-        self, problem: Problem, diagonal: Array, dtype: Precision, length: Array, by_class: bool | None = None
+        self, problem: Problem, diagonal: Array, dtype: Precision, by_class: bool | None = None
     ) -> None:
-        self.problem, self.diagonal, self.dtype, self.length = problem, diagonal, dtype, length
+        self.problem, self.diagonal, self.dtype = problem, diagonal, dtype
         layout = self.layout = problem.layout
         curvature = np.square(diagonal, dtype=float) / problem.weights[..., None]
         if by_class is None:
             by_class = problem.penalty.has_prox_by_class and (curvature > UNLIKE * curvature.min(0)).any()
         self.by_class = bool(by_class)
         typical = curvature if self.by_class else curvature.sum(0) / len(curvature)
-        root = (typical / (GRADIENT_STEP * length[:, None])) ** 0.25
+        root = (typical / GRADIENT_STEP) ** 0.25
         self.class_unit = root * root * np.sqrt(problem.weights)[..., None]
         """(K, count, size): a class's Hessian is M ⊗ M, with M_ab = θ_ab / √(class_unit_a · class_unit_b)."""
         unit = layout.outer(root.astype(dtype)).reshape(*root.shape[:-1], -1)
@@ -119,7 +118,7 @@ class ScaledDual:
     def blocks(self, chosen: Array) -> "ScaledDual":
         """These blocks alone, in the same units."""
         problem, diagonal = self.problem.blocks(chosen), self.diagonal[:, chosen]
-        return ScaledDual(problem, diagonal, self.dtype, self.length[chosen], self.by_class)
+        return ScaledDual(problem, diagonal, self.dtype, self.by_class)
 
     def prox(self, a: Array, t: Array | None = None) -> Array:
         """The prox of the penalty, or of the penalty divided by t, in these units."""

@@ -6,10 +6,16 @@ import numpy as np
 
 from .._base.arrays import Array
 from .._base.errors import NoMinimiserError, listing
+from ..inputs.classes import Classes
 from ..results.fit import Fit
 from ..solvers.problem import Stop
 from .pieces import Piece
 from .stack import Stack
+
+SLOW = Stop.MAXITER, Stop.ROUNDING
+
+NEARLY_SINGULAR = 100
+"""The variance inflation from which ill conditioning is what holds a fit up."""
 
 
 def assembled(stack: Stack, pieces: list[Piece]) -> list[Fit | NoMinimiserError]:
@@ -47,6 +53,9 @@ def assembled(stack: Stack, pieces: list[Piece]) -> list[Fit | NoMinimiserError]
                 most,
                 methods=tuple(compress(ran, used[job])),
                 stop=stops.get(job, Stop.CONVERGED.value),
+                cause=_cause(classes, network[0])
+                if stops.get(job) in SLOW and settings.solver == "auto"
+                else "",
                 measured=classes.measured,
             )
         )
@@ -76,6 +85,19 @@ def _matrices(stack: Stack, pieces: list[Piece]) -> tuple[Array, Array, Array, l
     pairs = np.array([a[edges], b[edges]])
     starts = np.searchsorted(pairs[0], np.arange(stack.count + 1) * stack.p).tolist()
     return diagonal, pairs - pairs[0] // stack.p * stack.p, values.take(edges, 1), starts
+
+
+def _cause(classes: Classes, diagonal: Array) -> str:
+    """The class and the features that the others predict almost exactly, if there are any."""
+    inflation = classes.variances * diagonal
+    k = int(inflation.max(1).argmax())
+    if not (worst := inflation[k].max()) > NEARLY_SINGULAR:
+        return ""
+    features = np.argsort(-inflation[k], kind="stable")[: (inflation[k] > NEARLY_SINGULAR).sum()]
+    return (
+        f"class {classes.names[k]!r} is nearly singular in {listing(classes.features[features])} (variance "
+        f"inflation up to {worst:.0e}), since lambda1 is tiny beside their variances"
+    )
 
 
 def _stops(pieces: list[Piece], certificate: Array, target: float) -> dict[int, str]:

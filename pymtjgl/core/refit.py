@@ -31,7 +31,7 @@ def refit(selected: Fit, Y: Any) -> Refit:
             tick()
     worst, kept = max(parts, key=lambda part: part.certificate), values.any(0)
     settings = replace(_unpenalised(classes, selected.pairs, selected), weights=np.ones(len(order)))
-    warn_unless_converged(worst.certificate, worst.iters, settings, stacklevel=4, stop=worst.stop)
+    warn_unless_converged(worst, stacklevel=4)
     loss = np.hstack([part.loss for part in parts])
     return Refit(
         selected.classes,
@@ -48,6 +48,7 @@ def refit(selected: Fit, Y: Any) -> Refit:
         selected.whole_theta,
         tuple(dict.fromkeys(method for part in parts for method in part.methods)),
         worst.stop,
+        cause=worst.cause,
         measured=None if classes.measured is None else classes.measured[order],
     )
 

@@ -75,7 +75,7 @@ class JointGraphicalLasso(base.ClassifierMixin, base.BaseEstimator):
         Y = {label: pd.DataFrame(X[y == label], columns=names) for label in classes}
         checked = as_classes(Y)
         self.fit_ = fit(checked, checked_settings(checked, **self.get_params()))
-        warn_unless_converged(self.fit_.certificate, self.fit_.iters, self.fit_.settings, stop=self.fit_.stop)
+        warn_unless_converged(self.fit_)
         self.classes_, self.priors_ = classes, self.fit_.sizes / len(X)
         self.means_ = np.array([table.mean() for table in Y.values()])
         return self

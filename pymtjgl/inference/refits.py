@@ -38,7 +38,7 @@ def chunks(items: Sequence, classes: Classes, least: int = 1) -> list:
 def whole_fit(classes: Classes, settings: Settings) -> Fit:
     """The fit to all the data."""
     whole = fit(classes, settings)
-    warn_unless_converged(whole.certificate, whole.iters, settings, stacklevel=4, stop=whole.stop)
+    warn_unless_converged(whole, stacklevel=4)
     return whole
 
 

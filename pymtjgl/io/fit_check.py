@@ -59,7 +59,7 @@ def check_fit(
     given = read_jgl(r_fit, r_part) if isinstance(r_fit, str | Path) else as_network(r_fit, "r_fit")
     theirs, notes = _matched(given, classes)
     ours = fit(classes, settings)
-    warn_unless_converged(ours.certificate, ours.iters, settings, stop=ours.stop)
+    warn_unless_converged(ours)
     tight = replace(settings, solver="auto", tol=min(TIGHT, settings.tol), maxiter=PATIENCE, truncate=0.0)
     optimum = fit(classes, tight, ours)
     return _compared(classes, theirs, ours, optimum, notes)

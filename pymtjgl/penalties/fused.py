@@ -70,11 +70,13 @@ def _fuse_weighted(a: Array, lam2: Array, weights: Array, below: Array | None = 
     z = total(forces) / mass
     forces -= weights * z
     forces -= weights / mass * total(forces)  # A heavy class's own force is mostly rounding.
+    # A force beyond K·λ2 has chosen its side. Capping it keeps the sums from rounding a light class away.
+    forces = np.clip(forces, -K * (tie := lam2 + 1e-300), K * tie) / tie
     order = sort_classes(below * K + sort_classes(forces)[1] // m)[1]
-    ascending = np.empty_like(forces)
-    ascending.ravel()[order] = forces
-    lower = order // m + 1 - below
-    gain = (lower < size) * (-ascending.cumsum(0).take(order) - lam2 * (lower * (size - lower)))
+    sums = np.zeros((K + 1, m))
+    sums[1:].ravel()[order] = forces
+    lower, sums = order // m + 1 - below, sums.cumsum(0)
+    gain = (lower < size) * (sums.take(group) - sums.take(order + m) - lower * (size - lower))
     cut = largest(lower * ((gain > 0) & (gain == largest(gain))))
     if len(at := np.flatnonzero(cut.any(0))):
         below = (below + cut * (lower > cut)).take(at, 1)

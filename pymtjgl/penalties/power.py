@@ -8,7 +8,6 @@ import numpy as np
 from .._base.arrays import Array
 from .base import NoProxError, Penalty, length, soft_threshold
 
-
 NO_LENGTH = 1e-100
 """Stands for a norm of zero, which Newton's method could not leave."""
 

@@ -33,6 +33,8 @@ def verified(penalty: Penalty, n_classes: int) -> Penalty:
     lam1, lam2 = lam1 * sizes, lam2 * sizes ** (2 - penalty.degree)
     if penalty.convex:
         _check_prox(penalty, a, lam1, lam2)
+        if penalty.has_prox_by_class:
+            _check_prox_by_class(penalty, a, 10 ** rng.uniform(-2, 2, a.shape), lam1, lam2)
     else:
         _check_majorant(penalty, a, lam1, lam2)
     return penalty
@@ -105,6 +107,14 @@ def _check_prox(penalty: Penalty, a: Array, lam1: Array, lam2: Array) -> None:
     skipped = ~penalty.may_be_nonzero(a, lam1, lam2)
     if (np.abs(z[:, skipped]).max(0) > TOLERANCE * np.abs(a[:, skipped]).max(0)).any():
         _refuse(penalty, "may_be_nonzero is false where prox is not zero")
+
+
+def _check_prox_by_class(penalty: Penalty, a: Array, steps: Array, lam1: Array, lam2: Array) -> None:
+    """Its answer z is right exactly if (a - z) / steps is a subgradient at z, which `prox` can tell."""
+    z = penalty.prox_by_class(a.copy(), steps.copy(), lam1.copy(), lam2.copy())
+    moved = z + (a - z) / steps
+    if not (np.abs(penalty.prox(moved, lam1, lam2) - z) <= TOLERANCE * np.abs(a / steps + a).max(0)).all():
+        _refuse(penalty, "prox_by_class does not agree with prox")
 
 
 def _steps(z: Array, a: Array) -> Iterator[Array]:

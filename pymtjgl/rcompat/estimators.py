@@ -1,18 +1,19 @@
 """`JGL`, `mtJGL`, and the bare ADMM iterations."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .._base.checks import check_number, checked_flag
-from .._base.errors import InputError
+from .._base.errors import ConvergenceWarning, InputError
 from ..core.batches import Batch
 from ..core.fit import check_diagonal, fit
 from ..core.warm_start import checked_warm
 from ..inputs.classes import Classes, as_classes
 from ..inputs.settings import Settings, checked_settings, holds_a_model
-from ..results.fit import Fit, warn_unless_converged
+from ..results.fit import Fit, convergence_status, warn_unless_converged
 from ..results.iterates import Iterates
 from ..solvers.admm import admm
 
@@ -135,7 +136,7 @@ def _fit(options: dict[str, Any]) -> Fit:
         if options[name] is None:
             del options[name]
     result = fit(classes, checked_settings(classes, **_with_model(options)), checked_warm(warm, classes))
-    warn_unless_converged(result.certificate, result.iters, result.settings, stacklevel=4, stop=result.stop)
+    warn_unless_converged(result, stacklevel=4)
     return result if whole else replace(result, whole_theta=False)
 
 
@@ -236,7 +237,8 @@ def _iterate(
         problem, first, settings.rho, settings.tol, settings.maxiter, lambda: None, increment
     )
     certificate = float(solution.certificate.max())
-    warn_unless_converged(certificate, solution.iters, settings, stacklevel=4)
+    if not certificate <= settings.target:
+        warnings.warn(convergence_status(certificate, solution.iters, settings), ConvergenceWarning, 3)
     theta, z = (batch.layout.unpack(matrices)[shown] for matrices in (packed, solution.z))
     difference = float(np.abs(theta - z).sum())
     return Iterates(list(theta), list(z), difference, solution.iters, certificate <= settings.target)

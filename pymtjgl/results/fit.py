@@ -1,7 +1,7 @@
 """The result of a fit."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,8 @@ class Fit(Network):
         Why the work ended on the worst block: "converged", "maxiter", "rounding" (double precision
         allows no more progress), "small change" (R's rule stopped ADMM), or "truncation" (`truncate`
         moved a converged estimate past the tolerance). It is empty for a fit from an older file.
+    cause : str
+        What made an unconverged problem hard, with the class and the features, if that is known.
     """
 
     settings: Settings
@@ -52,6 +54,7 @@ class Fit(Network):
     whole_theta: bool = True
     methods: tuple[str, ...] = ()
     stop: str = ""
+    cause: str = field(default="", kw_only=True)
 
     @property
     def converged(self) -> bool:
@@ -93,16 +96,19 @@ class Fit(Network):
 
     def status(self) -> str:
         """One line on convergence."""
-        return convergence_status(self.certificate, self.iters, self.settings, self.stop)
+        return convergence_status(self.certificate, self.iters, self.settings, self.stop, self.cause)
 
     def _lines(self) -> list[str]:
         return [*super()._lines(), self.status()]
 
 
-def convergence_status(certificate: float, iters: int, settings: Settings, stop: str = "") -> str:
+def convergence_status(
+    certificate: float, iters: int, settings: Settings, stop: str = "", cause: str = ""
+) -> str:
     """One line on convergence, with the remedy if there is need of one."""
     goal = "" if settings.penalty.convex else " to a stationary point"
-    return status_line(certificate, settings.target, iters, _remedy(settings, stop), goal)
+    remedy = f"{cause}; " * bool(cause) + _remedy(settings, stop)
+    return status_line(certificate, settings.target, iters, remedy, goal)
 
 
 def status_line(certificate: float, target: float, iters: int, remedy: str, goal: str = "") -> str:
@@ -123,9 +129,7 @@ def _remedy(settings: Settings, stop: str) -> str:
     return "raise maxiter, tol or lambda1"
 
 
-def warn_unless_converged(
-    certificate: float, iters: int, settings: Settings, stacklevel: int = 3, stop: str = ""
-) -> None:
+def warn_unless_converged(fit: Fit, stacklevel: int = 3) -> None:
     """Warn the caller of a public function."""
-    if not certificate <= settings.target:
-        warnings.warn(convergence_status(certificate, iters, settings, stop), ConvergenceWarning, stacklevel)
+    if not fit.converged:
+        warnings.warn(fit.status(), ConvergenceWarning, stacklevel)

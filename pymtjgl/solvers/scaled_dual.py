@@ -22,7 +22,8 @@ GRADIENT_STEP = 1.4
 """The curvature along an entry, in these units. Steps are stable below 2, and quickest not far below."""
 
 import os
-UNLIKE = float(os.environ.get("UNLIKE",10))
+
+UNLIKE = float(os.environ.get("UNLIKE", 10))
 """Classes get their own units if a feature's curvature differs between them by more than this factor."""
 
 LARGEST_LAMBDA = 1e18

@@ -68,6 +68,8 @@ def semismooth_newton(
         reach = min(reach, (longest / shortest).max())
         step = _ProximalStep(jacobian, centre, layout.outer(np.minimum(reach * shortest, longest)))
         if not step.move_to(subgradient):
+            if warm is not None:
+                return semismooth_newton(problem, None, target, maxiter, tick)
             stop = Stop.ROUNDING
             break
         steps = step.solve(maxiter - iters, tick)

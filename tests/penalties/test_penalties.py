@@ -89,6 +89,20 @@ def test_prox_keeps_single_precision_and_its_arguments_and_does_not_depend_on_ot
     assert prox(a[:, :0], lam1[:0], lam2[:0]).shape == (K, 0)
 
 
+@pytest.mark.parametrize("name", [*CONVEX, "barrier"])
+@pytest.mark.parametrize("K", [1, 2, 3, 9])
+@pytest.mark.parametrize("decades", [0, 1, 4])
+def test_prox_by_class_leaves_a_subgradient(name, K, decades):
+    rng, (pulls, lam1, lam2) = np.random.default_rng(0), entries(K, 400)
+    steps, penalty = 10 ** rng.uniform(-decades, decades, pulls.shape), Barrier()
+    if name == "barrier":
+        lam2 = lam2 * rng.standard_normal(pulls.shape)
+    else:
+        penalty, lam2 = among_measured(choose_penalty(name), lam2 / K, rng.random(pulls.shape) < 0.9)
+    z = penalty.prox_by_class(pulls * steps, steps, lam1, lam2)
+    assert_allclose(penalty.prox(z + pulls - z / steps, lam1, lam2), z, rtol=1e-7, atol=1e-7)
+
+
 @pytest.mark.parametrize("name", FUSING)
 @pytest.mark.parametrize("K", [2, 3, 7, 30])
 def test_an_endless_lambda2_gives_every_class_exactly_the_mean(name, K):

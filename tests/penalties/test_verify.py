@@ -69,6 +69,13 @@ def test_a_wrong_penalty_is_refused(members, reason):
         verified(altered(**members)(), 3)
 
 
+def test_a_prox_by_class_is_checked_and_never_inherited():
+    assert not altered(type(NAMED["fused"])).has_prox_by_class
+    ignores_the_steps = altered(prox_by_class=lambda self, a, steps, *lambdas: self.prox(a, *lambdas))
+    with pytest.raises(InputError, match="prox_by_class"):
+        verified(ignores_the_steps(), 2)
+
+
 def test_a_prox_is_checked_on_the_number_of_classes_of_the_data():
     def prox(self, a, lam1, lam2):  # Moving each class towards the mean by λ2 is right only for two.
         return soft_threshold(a.mean(0) + soft_threshold(a - a.mean(0), lam2), lam1)

@@ -94,6 +94,37 @@ def test_a_large_block_with_strong_factors_needs_few_iterations(penalty, most):
     assert distance(fit.to_numpy(), tight.to_numpy()) <= fit.certificate
 
 
+@pytest.mark.parametrize("penalty", ["group", "fused", "ordered", "maximum", "power 3/2"])
+@pytest.mark.parametrize("scale", [0.03, 1e-6, 1e-12])
+def test_classes_of_unlike_scale_need_few_iterations(penalty, scale):
+    Y = [*factor_data(20), factor_data(20, seed=1)[0]]
+    Y[1] = Y[1] * np.where(np.arange(20) < 12, scale, 1)
+    lambdas = 0.1 * scale**2, 0.02 * scale ** (6 if penalty == "power 3/2" else 2)
+    fit = JGL(Y, penalty, *lambdas, tol=1e-9, truncate=0)
+    assert fit.converged and fit.methods == (LBFGS,) and fit.iters < 150
+    name = 1.5 if penalty == "power 3/2" else penalty
+    assert violation(fit.to_numpy(), covariances(Y), name, *lambdas) < 1e-6
+
+
+def test_sparse_counts_with_features_constant_in_a_class_are_fitted():
+    rng = np.random.default_rng(0)
+    means = np.exp(rng.normal(-1, 2, (4, 1, 30)))
+    Y = [rng.poisson(own * rng.lognormal(0, 0.7, (n, 1))) for own, n in zip(means, (6, 11, 18, 23))]
+    assert sum((x.var(0) == 0).sum() for x in Y) > 5
+    fit = JGL(Y, "fused", 0.9, 0.05)
+    tight = JGL(Y, "fused", 0.9, 0.05, tol=1e-9, truncate=0, warm=fit).to_numpy()
+    assert violation(tight, covariances(Y), "fused", 0.9, 0.05) < 1e-5
+    assert distance(fit.to_numpy(), tight) < 1e-4
+
+
+def test_an_ill_conditioned_fit_that_is_cut_short_names_the_class_and_the_features():
+    Y = {name: pd.DataFrame(x, columns=list("abcdefgh")) for name, x in zip("xy", factor_data(8))}
+    Y["y"]["g"] = Y["y"]["b"] - Y["y"]["e"]
+    with pytest.warns(pymtjgl.ConvergenceWarning, match="class 'y' is nearly singular.*lambda1"):
+        fit = JGL(Y, "group", 1e-4, 1e-5, maxiter=12)
+    assert {name for name in Y["y"] if f"'{name}'" in fit.cause} == set("beg")
+
+
 def test_newton_finishes_an_ill_conditioned_block():
     Y = factor_data(12, n=4)
     Y[1] = Y[1] * 30
@@ -139,7 +170,7 @@ def test_a_refusal_names_the_features_at_fault():
 def test_a_fit_that_does_not_converge_says_why(options, stop):
     with pytest.warns(pymtjgl.ConvergenceWarning):
         fit = JGL(factor_data(10), "group", 0.2, 0.05, **options)
-    assert fit.stop == stop and fit.iters < 300
+    assert fit.stop == stop and fit.iters < 300 and not fit.cause
 
 
 @pytest.mark.filterwarnings("ignore::pymtjgl.ConvergenceWarning")

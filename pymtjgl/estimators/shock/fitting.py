@@ -131,8 +131,6 @@ def fit_within(
     else:
         warm = checked_warm(options.pop("warm", None), classes)
         result = fit(classes, checked_settings(classes, lambda1, lambda2, blocks=labels, **options), warm)
-        warn_unless_converged(
-            result.certificate, result.iters, result.settings, stacklevel=4, stop=result.stop
-        )
+        warn_unless_converged(result, stacklevel=4)
     parts: dict[str, Any] = {field.name: getattr(result, field.name) for field in fields(Fit)}
     return replace(BlockFit(**parts), whole_theta=whole)

@@ -37,16 +37,27 @@ SHARE_BEFORE_NEWTON = 0.4
 
 
 def minimise(
-    problem: Problem, warm: Array | None, target: float, maxiter: int, tick: Tick, first_length: float = 1
+    problem: Problem,
+    warm: Array | None,
+    target: float,
+    maxiter: int,
+    tick: Tick,
+    first_length: float = 1,
+    warm_dual: Array | None = None,
 ) -> Solution:
-    """Solve each block until its certificate is at most `target`, or say why it cannot be done."""
+    """Solve each block until its certificate is at most `target`, or say why it cannot be done.
+
+    `warm_dual` is the W that came with `warm`. On an ill-conditioned block, the inverse is a poor substitute.
+    """
     solution = singular_blocks(problem)
     waiting = np.flatnonzero([stop is not Stop.NO_MINIMISER for stop in solution.stop])
     # Points that are not positive definite give infinities, and are refused by their objective.
     with np.errstate(all="ignore"):
         for blocks in _stacks(problem, waiting):
             stack = problem.blocks(blocks)
-            z, w = stack.start(None if warm is None else problem.layout.take(warm, blocks))
+            z, w = (None if x is None else problem.layout.take(x, blocks) for x in (warm, warm_dual))
+            if z is None or w is None:
+                z, w = stack.start(z)
             part = _iterate(DualLBFGS(stack, z, w, first_length), target, maxiter, tick)
             for at in np.flatnonzero(part.certificate > target).tolist():
                 if (left := maxiter - part.iters_by_block[at]) > 0:

@@ -21,7 +21,7 @@ METHOD = "majorise-minimise"
 MAJORANT_ACCURACY = 0.25
 """Each majorant is minimised to this share of the target, which leaves the rest for the estimate's move."""
 
-ROUGH_TARGETS = (1e-2, 1e-3)
+ROUGH_TARGETS = tuple(10.0**-digits for digits in range(2, 14))
 """These are met first, since a majorant far from the answer is not worth an accurate minimiser."""
 
 SEQUENCE_ITERATIONS = 10
@@ -62,9 +62,11 @@ def _rounds(
     """
     accuracy = MAJORANT_ACCURACY * target
     z = anchor = problem.layout.take(solution.z, active)
+    w = problem.layout.take(solution.w, active)
     while active.size:
         part = problem.blocks(active)
-        layout, new = part.layout, minimise(part.convexified(anchor), z, accuracy, maxiter, tick)
+        layout = part.layout
+        new = minimise(part.convexified(anchor), z, accuracy, maxiter, tick, warm_dual=w)
         solved = new.certificate <= target
         distance = part.certificate_after(new.z, new.certificate, z)
         # However small a pair is, it is not stationary if it is about to vanish or to appear.
@@ -77,11 +79,8 @@ def _rounds(
         rounds = Solution.of(METHOD, z, new.w, distance, 1, new.stop).after(new)
         solution = solution.updated(active, _uncertified(rounds, distance))
         kept = np.flatnonzero(~ended & (solution.iters_by_block[active] < SEQUENCE_ITERATIONS * maxiter))
-        z, anchor, active = (
-            layout.take(z, kept),
-            layout.take(np.where(ahead * z > 0, ahead, z), kept),
-            active[kept],
-        )
+        z, w, anchor = (layout.take(x, kept) for x in (z, new.w, np.where(ahead * z > 0, ahead, z)))
+        active = active[kept]
     return solution
 
 

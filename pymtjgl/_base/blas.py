@@ -46,6 +46,13 @@ def add_scaled(target: Array, factor: float, source: Array) -> None:
         routine("axpy", target.dtype)(x, y, y.size, factor)
 
 
+def vector_routines(like: Array) -> tuple[Any, Any]:
+    """BLAS's `dot(x, y)` and `axpy(x, y, size, factor)` for flat arrays like this, to call in a tight loop."""
+    if like.size <= LONGEST_VECTOR:
+        return routine("dot", like.dtype), routine("axpy", like.dtype)
+    return dot, lambda x, y, size, factor: add_scaled(y, factor, x)
+
+
 def cross(a: Array, b: Array) -> Array:
     """`a @ b.T` for C-contiguous matrices."""
     return routine("gemm", a.dtype)(1.0, b.T, a.T, trans_a=1).T

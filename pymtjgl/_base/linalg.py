@@ -81,35 +81,36 @@ class Triangles:
 
     def log_det(self, packed: Array) -> Array:
         """Log determinants, (K, count); -inf for a matrix that is not positive definite."""
-        return self._swept(packed)[1] if self._is_swept(packed) else self._factorised(packed)[1]
+        return self._swept(packed)[1] if self._is_swept(packed) else self._factorised(packed)
 
     def inverses(self, packed: Array) -> tuple[Array, Array]:
         """The inverses, and `log_det`. Where that is -inf, the inverse is meaningless."""
         if self._is_swept(packed):
             return self._swept(packed)
-        factors, log_dets = self._factorised(packed)
-        solve, square = routine("trsm", packed.dtype), routine("lauum", packed.dtype)
-        flat = np.zeros((len(factors), self.size**2), packed.dtype)
-        flat[:, :: self.size + 1] = 1
-        for factor, inverse in zip(factors, flat.reshape(factors.shape).swapaxes(1, 2)):
-            square(solve(1.0, factor, inverse, 0, 1, 0, 0, 1), 1, 1)
-        return flat.take(self._in_matrix, axis=1).reshape(packed.shape), log_dets
+        inverses = _identities(packed.size // self.entries, self.size, packed.dtype).copy()
+        log_dets = self._factorised(packed, inverses.swapaxes(1, 2))
+        return inverses.reshape(len(inverses), -1).take(self._in_matrix, 1).reshape(packed.shape), log_dets
 
     def inverse(self, packed: Array) -> tuple[Array, Array] | None:
         """The inverses and each class's summed log determinant; None unless all are positive definite."""
         inverses, log_dets = self.inverses(packed)
         return (inverses, log_dets.sum(1)) if log_dets.min() > -np.inf else None
 
-    def _factorised(self, packed: Array) -> tuple[Array, Array]:
-        factorise = routine("potrf", packed.dtype)
-        factors = self.unpack(packed).reshape(-1, self.size, self.size).swapaxes(1, 2)
-        failed = [at for at, factor in enumerate(factors) if factorise(factor, 1, 0, 1)[1]]
-        if failed:
-            factors[failed] = np.eye(self.size)
-        log_dets = 2 * np.add.reduce(np.log(factors.diagonal(0, 1, 2)), -1, float)
-        if failed or not math.isfinite(sum(log_dets.tolist())):
-            log_dets[failed] = log_dets[~np.isfinite(log_dets)] = -np.inf
-        return factors, log_dets.reshape(-1, self.count)
+    def _factorised(self, packed: Array, right_sides: Array | None = None) -> Array:
+        """Log determinants by Cholesky's method. Any Fortran-ordered right sides become the solutions."""
+        factors = packed.reshape(-1, self.entries).take(self._in_triangle, 1).swapaxes(1, 2)
+        if right_sides is None:
+            factorise = routine("potrf", packed.dtype)
+            failures = [factorise(factor, 1, 0, 1)[1] for factor in factors]
+        else:
+            solve = routine("posv", packed.dtype)
+            failures = [solve(factors[at], right_sides[at], 1, 1, 1)[2] for at in range(len(factors))]
+        if any(failures):
+            factors[np.flatnonzero(failures)] = np.nan
+        log_dets = np.add.reduce(np.log(factors.diagonal(0, 1, 2)), -1, float)
+        if not math.isfinite(sum(log_dets.tolist())):
+            log_dets[~np.isfinite(log_dets)] = -np.inf
+        return (log_dets + log_dets).reshape(-1, self.count)
 
     def _is_swept(self, packed: Array) -> bool:
         return self.size <= SWEPT_SIZE and len(packed) * self.count >= 3 * (self.size - 1)
@@ -135,17 +136,22 @@ class Triangles:
         """Each matrix times its own vector, (K, count, size)."""
         return (self.unpack(packed) @ vectors[..., None])[..., 0]
 
-    def misfit(self, z: Array, w: Array) -> Array:
-        """tr((Z W - I)²) for each pair of matrices, (K, count); infinite unless Z is positive definite."""
-        products = self.unpack(z) @ self.unpack(w)
+    def misfit(self, z: Array, w: Array, units: Array) -> tuple[Array, Array]:
+        """tr((Z W - I)²), infinite unless Z is positive definite; and ‖D (Z W Z - Z) D‖², with D the units.
+
+        Both are (K, count).
+        """
+        matrices = self.unpack(z)
+        products = matrices @ self.unpack(w)
         products.reshape(-1, self.size**2)[:, :: self.size + 1] -= 1
-        return np.where(
-            self.log_det(z) > -np.inf, abs(np.einsum("kbij,kbji->kb", products, products)), np.inf
-        )
+        traces = abs(np.einsum("kbij,kbji->kb", products, products))
+        steps = units[..., None] * (products @ matrices) * units[..., None, :]
+        return np.where(self.log_det(z) > -np.inf, traces, np.inf), np.einsum("kbij,kbij->kb", steps, steps)
 
     def sandwich(self, matrices: Array, packed: Array) -> Array:
         """M X M, packed, for symmetric (K, count, size, size) matrices M and packed X."""
-        return self.pack(matrices @ self.unpack(packed) @ matrices).reshape(packed.shape)
+        products = matrices @ self.unpack(packed) @ matrices
+        return products.reshape(-1, self.size**2).take(self._in_matrix, 1).reshape(packed.shape)
 
     def eigh(self, matrices: Array) -> tuple[Array, Array]:
         """Eigenvalues, and eigenvectors as rows, of dense symmetric matrices."""
@@ -156,6 +162,11 @@ class Triangles:
         """`left.T @ right` plus its transpose, packed, for (K, count, r, size) factors."""
         product = left.swapaxes(-1, -2) @ right
         return self.pack(product + product.swapaxes(-1, -2))
+
+
+@lru_cache(8)
+def _identities(count: int, size: int, dtype: np.dtype) -> Array:
+    return np.tile(np.eye(size, dtype=dtype), (count, 1, 1))
 
 
 _small_layout = lru_cache(64)(Triangles)
@@ -195,16 +206,24 @@ class LargeTriangles(Triangles):
         products = [routine("spmv", packed.dtype)(self.size, 1.0, *pair, lower=1) for pair in pairs]
         return np.reshape(products, vectors.shape)
 
-    def misfit(self, z: Array, w: Array) -> Array:
-        # With Z = L Lᵀ it is ‖Lᵀ W L - I‖², which takes half the work of the product Z W.
-        misfits = np.full(z.size // self.entries, np.inf)
-        for at, (own, other) in enumerate(zip(z.reshape(-1, self.entries), w.reshape(-1, self.entries))):
-            if cholesky(factor := self.lower(own)) > -np.inf:
-                congruent = routine("sygst", z.dtype)(self.lower(other), factor, 2, 1, 1)[0]
-                triangle = self.triangle(congruent)
-                diagonal, triangle[self.diagonal_at] = triangle[self.diagonal_at] - 1, 0
-                misfits[at] = 2 * dot(triangle, triangle) + dot(diagonal, diagonal)
-        return misfits.reshape(-1, self.count)
+    def misfit(self, z: Array, w: Array, units: Array) -> tuple[Array, Array]:
+        # With Z = L Lᵀ and M = Lᵀ W L - I they are ‖M‖² and ‖D L M Lᵀ D‖², which takes half the work.
+        z, w = z.reshape(-1, self.entries), w.reshape(-1, self.entries)
+        found, multiply = np.full((2, len(z)), np.inf), routine("trmm", np.dtype(np.float32))
+        for at, own_units in enumerate(np.resize(units, (len(z), self.size))):
+            if cholesky(factor := self.lower(z[at])) > -np.inf:
+                half = routine("sygst", z.dtype)(self.lower(w[at]), factor, 2, 1, 1)[0]
+                diagonal = np.einsum("ii->i", half)
+                diagonal[:] = (diagonal - 1) / 2
+                found[0, at] = 2 * (dot(half.T, half.T) + dot(diagonal, diagonal))
+                # M is small already, so no more digits cancel, and single precision will do.
+                scale = np.sqrt((z[at].take(self.diagonal_at) * own_units**2).max()) or 1
+                factor = np.multiply(factor, (own_units / scale)[:, None], dtype=np.float32, order="F")
+                half = multiply(1.0, factor, half.astype(np.float32), lower=1, overwrite_b=1)
+                half = multiply(1.0, factor, half, side=1, lower=1, trans_a=1, overwrite_b=1)
+                step = (half + half.T).ravel("K")
+                found[1, at] = dot(step, step) * scale**4
+        return found[0].reshape(-1, self.count), found[1].reshape(-1, self.count)
 
     def sandwich(self, matrices: Array, packed: Array) -> Array:
         # With H the lower half of X, its diagonal halved, M X M = (M H) M + M (M H)ᵀ.

@@ -21,7 +21,7 @@ def soft_threshold(a: Array, threshold: Any) -> Array:
 
 def length(z: Array) -> Array:
     """The Euclidean norm across classes."""
-    return np.sqrt(z[0] * z[0] + z[1] * z[1] if len(z) == 2 else np.einsum("km,km->m", z, z))
+    return np.sqrt((squares := z * z)[0] + squares[1] if len(z) == 2 else np.einsum("km,km->m", z, z))
 
 
 class Penalty(ABC):

@@ -8,6 +8,9 @@ import numpy as np
 from .._base.arrays import Array
 from .base import NoProxError, Penalty, length, soft_threshold
 
+TINY = {4: np.finfo(np.float32).tiny, 8: np.finfo(float).tiny}
+"""The least normal number of each width."""
+
 NO_LENGTH = 1e-100
 """Stands for a norm of zero, which Newton's method could not leave."""
 
@@ -37,8 +40,11 @@ class Power(Penalty):
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
         kept = soft_threshold(a, lam1)
         size = length(kept)
-        safe = size + (size == 0)
-        kept *= self._shrunk(safe, lam2) / safe
+        if self.expo == 0.5:  # The commonest penalty takes the fewest calls.
+            kept *= np.maximum(size - lam2, 0) / np.maximum(size, TINY[size.itemsize])
+        else:
+            safe = size + (size == 0)
+            kept *= self._shrunk(safe, lam2) / safe
         return kept
 
     def prox_by_class(self, a: Array, steps: Array, lam1: Array, lam2: Array) -> Array:

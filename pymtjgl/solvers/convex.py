@@ -14,7 +14,7 @@ from .unbounded import singular_blocks
 STACK_ENTRIES = 100_000
 """Small blocks iterate together up to this many entries, which spreads Python's cost and fits the cache."""
 
-CERTIFICATE_PER_RESIDUAL = 9
+CERTIFICATE_PER_RESIDUAL = 4
 """The usual ratio on real data, which times the first certificate. Later ones go by the block's own."""
 
 AIM = 0.7

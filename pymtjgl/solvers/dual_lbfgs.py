@@ -15,7 +15,7 @@ An iteration costs one Cholesky inverse per class. Each block of a stack has its
 import numpy as np
 
 from .._base.arrays import Array, Precision
-from .lbfgs_memory import Memory
+from .lbfgs_memory import Memory, SingleMemory
 from .preconditioner import Preconditioner, preconditioner_at
 from .problem import FEW_ENTRIES, Problem
 from .scaled_dual import ScaledDual
@@ -52,6 +52,9 @@ PROGRESS = 0.8
 MOST_IDLE = {np.float32: 20, np.float64: 40}
 """The idle iterations that show a precision to be spent."""
 
+UNWATCHED = 18
+"""No precision can be found idle in this many iterations."""
+
 NEAR_ROUNDING = 1e-9
 """In double precision, idle iterations are put down to rounding only below this residual."""
 
@@ -76,9 +79,11 @@ class DualLBFGS:
                 break
         self.stalled = self.point.objective == np.inf
         """Whether each block has no positive definite W to go on from, or has reached its rounding error."""
-        self.memory = Memory(self.step.z)
+        self.memory = Memory(self.step.z) if count > 1 else SingleMemory()
         self.preconditioner: Preconditioner | None = None
-        self.iters, self.refit_at, self.has_refused = 0, 0, False
+        self.iters, self.refit_at, self.noise = 0, 0, self.dual.noise(self.point.objective)
+        self.is_troubled = first_length != 1
+        """Whether t and the progress need watching. Most small fits end before they do, and save the calls."""
         self.length = np.full(count, float(first_length))
         self.best, self.best_at = self.step.residual.copy(), np.zeros(count, int)
 
@@ -113,44 +118,45 @@ class DualLBFGS:
         assert self.preconditioner
         dual, old, step = self.dual, self.point, self.step
         move = self.memory.times(step.change, self.preconditioner.times)
-        if self.length.min() < 1:
+        if self.is_troubled and self.length.min() < 1:
             move += (step.change - move) * (1 - np.minimum(self.length, 1)).astype(move.dtype)[:, None]
         move += step.z
-        new = dual.along_arc(old.subgradient, move, self.length)
+        new = dual.along_arc(old.subgradient, move, self.length if self.is_troubled else None)
         self.iters += 1
-        accepted = new.objective <= old.objective + dual.noise(old.objective)
-        if accepted.all():
-            self.length = np.minimum(LENGTHEN * self.length, 1)
-        else:
+        accepted = new.objective <= old.objective + self.noise
+        if (moving := np.count_nonzero(accepted)) < len(accepted) or self.is_troubled:
             self.length = np.where(accepted, np.minimum(LENGTHEN * self.length, 1), self.length / SHORTEN)
-            self.has_refused = True
+            self.is_troubled = True
             self.stalled |= self.length < STALL_BELOW
-            if not accepted.any():
+            if not moving:
                 return
-            new.put(~accepted, old)
+            if moving < len(accepted):
+                new.put(~accepted, old)
         self.point, self.step = new, dual.gradient_step(new)
         self.memory.add(new.subgradient, old.subgradient, self.step.change, step.change)
-        progressed = self.step.residual < PROGRESS * self.best
-        self.best[progressed], self.best_at[progressed] = self.step.residual[progressed], self.iters
+        if self.is_troubled:
+            progressed = self.step.residual < PROGRESS * self.best
+            self.best[progressed], self.best_at[progressed] = self.step.residual[progressed], self.iters
 
     def _adapt(self, wanted: Array) -> None:
         """Keep the units and the preconditioner fitted to the estimate, and the precision ahead of it."""
         dual, residual = self.dual, self.step.residual
         least = SINGLE_FLOOR * dual.layout.size**0.5 if dual.dtype is np.float32 else DOUBLE_FLOOR
         idle = MOST_IDLE[dual.dtype]
-        if self.has_refused or self.iters > idle or wanted.min() < least:
+        self.is_troubled |= self.iters >= UNWATCHED
+        if self.is_troubled or np.count_nonzero(residual < least):
             spent = (residual < least) & (2 * wanted < least) | (self.iters > self.best_at + idle)
             spent = (spent | (self.length < SHORT)) & (residual > wanted)
             if dual.dtype is np.float64:
-                self.stalled |= spent & (self.best < NEAR_ROUNDING)
+                self.stalled |= spent & (np.minimum(self.best, residual) < NEAR_ROUNDING)
             elif spent.any():
                 return self._rescale(np.ones_like(spent), np.float64)
         due = self.iters >= self.refit_at
         if due:
             self.refit_at = self.iters + min(self.iters + REFIT_AFTER[0], REFIT_AFTER[1])
-        if due or residual.max() > SETTLED:
+        if due or np.count_nonzero(residual > SETTLED):
             drift = np.abs(np.log(dual.layout.diagonal(self.point.theta) / dual.diagonal))
-            if drift.max() > DRIFT:
+            if np.count_nonzero(drift > DRIFT):
                 return self._rescale(drift.max((0, 2)) > DRIFT, dual.dtype)
         if due and (not self.preconditioner or (residual > NEARLY_DONE * wanted).any()):
             self.preconditioner = preconditioner_at(dual, self.point, self.step, self.preconditioner)
@@ -170,9 +176,10 @@ class DualLBFGS:
             z = self.step.z / ratio
             if not (self._resume(z, subgradient) or self._start(z, subgradient)):
                 self.stalled |= self.point.objective == np.inf
-            self.memory.convert(ratio)
+            self.memory.convert(np.broadcast_to(ratio, z.shape))
             self.memory.forget(self.length < 1)
             self.length = np.ones(len(blocks))
+        self.noise = self.dual.noise(self.point.objective)
         self.best[blocks], self.best_at[blocks] = self.step.residual[blocks], self.iters
         self.preconditioner = preconditioner_at(self.dual, self.point, self.step, self.preconditioner)
 
@@ -200,6 +207,6 @@ class DualLBFGS:
         self.memory.keep(blocks)
         if self.preconditioner:
             self.preconditioner.keep(blocks)
-        self.stalled, self.length, self.best, self.best_at = (
-            each[blocks] for each in (self.stalled, self.length, self.best, self.best_at)
+        self.stalled, self.length, self.noise, self.best, self.best_at = (
+            each[blocks] for each in (self.stalled, self.length, self.noise, self.best, self.best_at)
         )

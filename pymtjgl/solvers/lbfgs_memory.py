@@ -5,32 +5,63 @@ of S Yᵀ and D its diagonal, the two-loop recursion is (Byrd, Nocedal and Schna
 
     α = R⁻¹ S q,     r = H₀ (q - Yᵀα),     H q = r + Sᵀ R⁻ᵀ (D α - Y r)
 
-This form takes a few matrix products where the recursion takes four vector operations for each pair.
+This form takes a few matrix products where the recursion takes four vector operations for each pair. That
+pays on a stack, and one block is quicker with the recursion itself.
 """
 
+from collections import deque
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from .._base.arrays import Array
-from .._base.blas import add_scaled, dot, routine
+from .._base.blas import dot, vector_routines
 
 PAIRS = 5
 """Twice as many save about one iteration in fifty, and cost more than that."""
+
+LEAST_CURVATURE = 1e-30
+"""A pair with less is left out, since H would not be positive definite."""
 
 
 def two_loop(
     q: Array, pairs: Sequence[tuple[Array, Array, float]], initial: Callable[[Array], Array]
 ) -> Array:
-    """H q by the recursion itself, from pairs (s, y, sᵀy) that cannot stay in a ring. It uses q up."""
-    q, alphas = np.ascontiguousarray(q), []
+    """H q by the recursion itself, from pairs (s, y, sᵀy) of flat arrays. It uses q up."""
+    times, add = vector_routines(q)
+    flat, alphas = q.ravel(), []
     for s, y, curvature in reversed(pairs):
-        alphas.append(dot(s, q) / curvature)
-        add_scaled(q, -alphas[-1], y)
-    r = np.ascontiguousarray(initial(q))
-    for (s, y, curvature), alpha in zip(pairs, reversed(alphas)):
-        add_scaled(r, alpha - dot(y, r) / curvature, s)
-    return r
+        alphas.append(alpha := times(s, flat) / curvature)
+        add(y, flat, flat.size, -alpha)
+    flat = initial(flat.reshape(q.shape)).ravel()
+    for s, y, curvature in pairs:
+        add(s, flat, flat.size, alphas.pop() - times(y, flat) / curvature)
+    return flat.reshape(q.shape)
+
+
+class SingleMemory:
+    """The last few pairs of one block. It has the methods of `Memory`."""
+
+    def __init__(self) -> None:
+        self.pairs: deque[tuple[Array, Array, float]] = deque(maxlen=PAIRS)
+
+    def add(self, new: Array, old: Array, new_descent: Array, old_descent: Array) -> None:
+        s, y = (new - old).ravel(), (old_descent - new_descent).ravel()
+        if (curvature := dot(s, y)) > LEAST_CURVATURE:
+            self.pairs.append((s, y, curvature))
+
+    def times(self, q: Array, initial: Callable[[Array], Array]) -> Array:
+        return two_loop(q.copy(), self.pairs, initial)
+
+    def convert(self, ratio: Array) -> None:
+        self.pairs = deque(((s * ratio.ravel(), y / ratio.ravel(), c) for s, y, c in self.pairs), PAIRS)
+
+    def forget(self, blocks: Array) -> None:
+        if blocks[0]:
+            self.pairs.clear()
+
+    def keep(self, blocks: Array) -> None:
+        pass
 
 
 class Memory:
@@ -51,7 +82,7 @@ class Memory:
         change = np.subtract(old_descent, new_descent, out=self.changes[slot])
         products = _products(self.steps, change)
         curvature = self.curvatures[:, slot] = products[:, slot]
-        reciprocal = np.where(curvature > 1e-30, 1 / curvature, 0)
+        reciprocal = np.where(curvature > LEAST_CURVATURE, 1 / curvature, 0)
         self.inverse[:, slot] = self.inverse[:, :, slot] = 0
         self.inverse[:, :, slot] = (self.inverse @ products)[..., 0] * -reciprocal
         self.inverse[:, slot, slot] = reciprocal[:, 0]
@@ -82,18 +113,10 @@ class Memory:
 
 def _products(rows: Array, vector: Array) -> Array:
     """Each row's inner product with the vector, (count, pairs, 1)."""
-    if vector.shape[1] == 1:
-        columns = rows.reshape(len(rows), -1).T
-        return routine("gemv", rows.dtype)(1.0, columns, vector.ravel(), trans=1)[None, :, None]
     return (rows.transpose(1, 2, 0, 3) @ vector[..., None]).sum(0)
 
 
 def _added(vector: Array, coefficients: Array, rows: Array) -> Array:
     """The vector, after a combination of the rows has been added to it in place."""
-    if vector.shape[1] == 1:
-        columns, multiply = rows.reshape(len(rows), -1).T, routine("gemv", rows.dtype)
-        return multiply(1.0, columns, coefficients.ravel(), 1.0, vector.ravel(), overwrite_y=1).reshape(
-            vector.shape
-        )
     vector += (coefficients.swapaxes(1, 2) @ rows.transpose(1, 2, 0, 3))[:, :, 0]
     return vector

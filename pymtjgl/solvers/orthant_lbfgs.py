@@ -148,10 +148,10 @@ class OrthantLBFGS:
         free = (point.z != 0) | (point.subgradient != 0)
         radial = self.radial(point)
         masked = ((s * free, y * free) for s, y in self.history)
-        pairs = [(s, y, curvature) for s, y in masked if (curvature := dot(s, y)) > 0]
+        pairs = [(s.ravel(), y.ravel(), curvature) for s, y in masked if (curvature := dot(s, y)) > 0]
         scale = FIRST_STEP
         for _, y, curvature in pairs[-1:]:
-            scale = curvature / dot(y, preconditioner.solve(y, free, radial))
+            scale = curvature / dot(y, preconditioner.solve(y.reshape(free.shape), free, radial))
         return two_loop(-point.subgradient, pairs, lambda q: scale * preconditioner.solve(q, free, radial))
 
 

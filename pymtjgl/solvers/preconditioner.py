@@ -99,7 +99,10 @@ class Factors:
         roots = np.sqrt(SHORTENING**0.5 * dual.class_unit / diagonal).astype(z.dtype)
         self.diagonal_weights = layout.by_block(layout.outer(roots * roots))
         at = np.flatnonzero(z[:, 0].any(0))
-        edges, held = np.array([layout.rows[at], layout.columns[at]]), _held(z[:, 0].take(at, 1), roots)
+        nonzero = z[:, 0].take(at, 1)
+        if dual.by_class:
+            nonzero = nonzero * dual.unit[:, 0].take(at, 1)
+        edges, held = np.array([layout.rows[at], layout.columns[at]]), _held(nonzero, roots, dual.problem.penalty.fuses)
         self.classes: list[_ClassFactors] = []
         for k, root in enumerate(roots[:, 0]):
             w = layout.lower(point.w[k] * layout.outer(np.sqrt(diagonal[k])))
@@ -147,15 +150,17 @@ def preconditioner_at(
     return Factors(dual, point, step, last if isinstance(last, Factors) else None)
 
 
-def _held(z: Array, roots: Array) -> Array:
+def _held(z: Array, roots: Array, fuses: bool) -> Array:
     """How firmly each entry of Λ is held, from 0 to about 1.
 
     Classes that share a value can still trade their parts of it. The prox spreads a move over them evenly,
     which costs more where the others' curvature is larger.
     """
+    if not fuses:
+        return (z != 0).astype(z.dtype)
     sharing, flatness = np.zeros_like(z), (roots**4).mean((1, 2))
     for values in z:
-        sharing += z == values
+        sharing += abs(z - values) <= 1e-6 * abs(z)  # A change of units has rounded them.
     return np.where(sharing > 1, (flatness * (1 / flatness).mean())[:, None] / sharing**2, 1) * (z != 0)
 
 

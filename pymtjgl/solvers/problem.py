@@ -147,14 +147,16 @@ class Problem:
         step = layout.diagonal(step) if isinstance(step, np.ndarray) else step
         terms = abs(layout.diagonal(w)) + diagonal / (step * self.weights[..., None])
         rounding = EPSILON * (diagonal * terms).sum(-1)
-        gap = weights @ (np.sqrt(layout.misfit(z, w)) + rounding) ** 2
+        misfit, newton_squares = layout.misfit(z, w, units := self.relative_units)
+        gap = weights @ (np.sqrt(misfit) + rounding) ** 2
         sizes = abs(z)
-        sizes *= layout.outer(self.relative_units)
+        sizes *= layout.outer(units)
         own = layout.diagonal(sizes)
         squares = 2 * np.einsum("kbe,kbe->b", *[layout.by_block(sizes)] * 2) - (own * own).sum((0, 2))
         # Collatz-Wielandt: no eigenvalue exceeds max_a (|Z|v)_a / v_a, for any positive v.
         v = layout.times(sizes, np.ones_like(own)) + 1e-150
-        return error_bound(gap, (layout.times(sizes, v) / v).max((0, 2)), squares)
+        largest = (layout.times(sizes, v) / v).max((0, 2))
+        return error_bound(gap, largest, squares, np.sqrt(newton_squares.sum(0)) + largest * rounding.sum(0))
 
 
 def _spread(values: Array, at: Array, like: Array) -> Array:
@@ -165,15 +167,17 @@ def _spread(values: Array, at: Array, like: Array) -> Array:
     return z
 
 
-def error_bound(gap: Array, largest: Array, squares: Array) -> Array:
+def error_bound(gap: Array, largest: Array, squares: Array, newton_step: Array | float = np.inf) -> Array:
     """The relative Frobenius error of a positive definite Z, at most.
 
-    `gap` is d² = Σ_k (w_k / min w) tr((W_k Z_k - I)²). For d < 1 the error in Z's own metric is at most
-    d / (1 - d). `largest` bounds Z's eigenvalues, and `squares` is ‖Z‖².
+    `gap` is d² = Σ_k (w_k / min w) tr((W_k Z_k - I)²). For d < 1, the error times 1 - d lies within d / 2
+    of (Z W Z - Z) / 2 in Z's own metric. `newton_step` is ‖Z W Z - Z‖ if that is known, `largest` bounds
+    Z's eigenvalues, and `squares` is ‖Z‖².
     """
-    distance = np.sqrt(np.abs(gap))
+    distance, size = np.sqrt(np.abs(gap)), np.sqrt(squares)
     with np.errstate(divide="ignore", invalid="ignore"):
-        bound = distance / (1 - distance) * np.minimum(1, largest / np.sqrt(squares))
+        diameter = distance * np.minimum(largest, size)
+        bound = (diameter + np.fmin(newton_step, diameter)) / (2 * (1 - distance) * size)
     return np.where(distance < 1, bound, np.inf)
 
 

@@ -10,7 +10,7 @@ d'Aspremont (2008), and the step is that of Dalal and Rajaratnam's G-AMA (2017).
 Arrays are split by block: (K, count, entries of one triangle).
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,9 +21,7 @@ from .problem import Problem
 GRADIENT_STEP = 1.4
 """The curvature along an entry, in these units. Steps are stable below 2, and quickest not far below."""
 
-import os
-
-UNLIKE = float(os.environ.get("UNLIKE", 10))
+UNLIKE = 100
 """Classes get their own units if a feature's curvature differs between them by more than this factor."""
 
 LARGEST_LAMBDA = 1e18
@@ -72,10 +70,10 @@ class GradientStep(NamedTuple):
         return GradientStep(self.z.take(blocks, 1), self.change.take(blocks, 1), self.residual[blocks])
 
 
-def block_dots(a: Array, b: Array) -> Array:
-    """The inner product on each block."""
+def block_dots(a: Array, b: Array) -> Any:
+    """The inner product on each block, as a number if there is only one."""
     if a.shape[1] == 1:
-        return np.array([dot(a, b)])
+        return np.float64(dot(a, b))
     return np.einsum("kbe,kbe->b", a, b).astype(float)
 
 
@@ -90,6 +88,7 @@ class ScaledDual:
     ) -> None:
         self.problem, self.diagonal, self.dtype = problem, diagonal, dtype
         layout = self.layout = problem.layout
+        self.halved_weights = problem.weights[:, 0] / -2
         curvature = np.square(diagonal, dtype=float) / problem.weights[..., None]
         if by_class is None:
             by_class = problem.penalty.has_prox_by_class and (curvature > UNLIKE * curvature.min(0)).any()
@@ -151,9 +150,9 @@ class ScaledDual:
         a -= z
         return self._point(a, z)
 
-    def along_arc(self, subgradient: Array, move: Array, length: Array) -> DualPoint:
-        """The point at prox_{t P*}(Λ + t · move), with each block's t. It uses `move` up."""
-        if length.min() == 1:
+    def along_arc(self, subgradient: Array, move: Array, length: Array | None) -> DualPoint:
+        """The point at prox_{t P*}(Λ + t · move), with each block's t, or else 1. It uses `move` up."""
+        if length is None or (length == 1).all():
             move += subgradient
             return self.evaluate(move)
         t = np.repeat(length.astype(self.dtype), self.layout.entries)
@@ -166,7 +165,7 @@ class ScaledDual:
         w = subgradient * self.to_w
         w += self.covariance
         theta, log_dets = self.layout.inverses(w)
-        objective = problem.weights[:, 0] @ log_dets / -2
+        objective = self.halved_weights.dot(log_dets)
         if problem.penalty.degree != 1:  # The conjugate of a norm is zero at every subgradient.
             objective += block_dots(subgradient, z) - self._charges(z)
         return DualPoint(subgradient, w, theta, objective)
@@ -180,4 +179,4 @@ class ScaledDual:
         change = point.theta / self.unit
         size, z = block_dots(change, change), self.prox(point.subgradient + change)
         change -= z
-        return GradientStep(z, change, np.sqrt(block_dots(change, change) / size))
+        return GradientStep(z, change, np.array((block_dots(change, change) / size) ** 0.5, ndmin=1))

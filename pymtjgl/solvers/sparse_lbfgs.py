@@ -188,7 +188,7 @@ class _Descent:
         move, change = move.astype(np.float32), (change * self.copies * (move != 0)).astype(np.float32)
         curvature, size = dot(move, change), dot(change, change * self.metric)
         if 0 < curvature < np.inf and 0 < size < np.inf:
-            self.pairs.append((move, change, curvature))
+            self.pairs.append((move.ravel(), change.ravel(), curvature))
             self.scale = curvature / size
             self.stiffest = max(self.stiffest, 1 / self.scale)
 

@@ -32,7 +32,10 @@ def test_operations_agree_with_dense_ones(count, size):
     assert_allclose(layout.times(packed, vectors), (a @ vectors[..., None])[..., 0], atol=1e-12)
     assert_allclose(layout.unpack(layout.outer(vectors)), vectors[..., None] * vectors[..., None, :])
     misfit = a @ b - np.eye(size)
-    assert_allclose(layout.misfit(packed, other), np.einsum("kbij,kbji->kb", misfit, misfit))
+    traces, squares = layout.misfit(packed, other, vectors[:1])
+    assert_allclose(traces, np.einsum("kbij,kbji->kb", misfit, misfit))
+    steps = vectors[:1, ..., None] * (misfit @ a) * vectors[:1, ..., None, :]
+    assert_allclose(squares, (steps**2).sum((2, 3)), rtol=1e-4)
     assert_allclose(layout.inverses(packed.astype(np.float32))[0], inverses, atol=1e-4)
 
 
@@ -44,7 +47,7 @@ def test_an_indefinite_matrix_spoils_no_other(count, size):
     assert_array_equal(np.argwhere(log_dets == -np.inf), [[0, 0]])
     assert_allclose(layout.unpack(inverses)[1], np.linalg.inv(a[1]), atol=1e-12)
     assert layout.inverse(layout.pack(a)) is None
-    assert layout.misfit(layout.pack(a), inverses)[0, 0] == np.inf
+    assert layout.misfit(layout.pack(a), inverses, a[..., 0])[0][0, 0] == np.inf
 
 
 def test_vectors_longer_than_blas_can_count_go_in_pieces(monkeypatch):

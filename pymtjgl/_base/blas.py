@@ -47,7 +47,7 @@ def add_scaled(target: Array, factor: float, source: Array) -> None:
 
 
 def vector_routines(like: Array) -> tuple[Any, Any]:
-    """BLAS's `dot(x, y)` and `axpy(x, y, size, factor)` for flat arrays like this, to call in a tight loop."""
+    """BLAS's `dot(x, y)` and `axpy(x, y, size, factor)` for flat arrays like this, for a tight loop."""
     if like.size <= LONGEST_VECTOR:
         return routine("dot", like.dtype), routine("axpy", like.dtype)
     return dot, lambda x, y, size, factor: add_scaled(y, factor, x)

@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 from .errors import TooLargeError
 
 CGROUPS = Path("/sys/fs/cgroup")
 MEMBERSHIP = Path("/proc/self/cgroup")
+
+# Until it has freed one large block, glibc hands each temporary array back to the system, and then faults
+# it in again. That takes a tenth of a small fit's time.
+np.empty(2**24, np.uint8)
 
 
 def available_memory() -> int:

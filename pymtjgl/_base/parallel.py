@@ -11,7 +11,8 @@ from .checkpoints import Checkpoint, Folder
 from .checks import check_count
 from .errors import InputError
 from .progress import progress
-from .workers import Finish, one_blas_thread, run_task, share_out
+from .threads import one_blas_thread
+from .workers import Finish, run_task, share_out
 
 __all__ = ["Folder", "parallel_map"]
 

@@ -6,11 +6,12 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from .memory import available_memory, resident_memory
+from .threads import one_blas_thread
 
 Finish = Callable[[int, Any], None]
 
@@ -19,19 +20,6 @@ START_AFTER = 0.5
 
 IDLE_TIMEOUT = 30
 """Seconds for which a worker waits for the next job."""
-
-
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """Limit every BLAS to one thread, within a `with` block."""
-    return _thread_pools().limit(limits=1, user_api="blas")
-
-
-@cache
-def _thread_pools() -> Any:
-    import scipy.linalg  # noqa: F401  (its BLAS must be loaded before it can be found)
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
 
 
 def run_task(call: Callable[[Any], Any], at: int, task: Any) -> tuple[int, Any]:

@@ -5,11 +5,14 @@ batches, and the pieces are assembled into fits.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
 from .._base.errors import NoMinimiserError
+from .._base.linalg import STACKED_SIZE
 from .._base.progress import progress
+from .._base.threads import one_blas_thread
 from ..results.fit import Fit
 from ..results.network import Network
 from ..solvers.dispatch import solve_blocks
@@ -22,6 +25,8 @@ from .pieces import Piece, are_unpenalised, finished, unpenalised_singles
 from .screening import Screening, screened
 from .stack import Job, Stack, stackable
 from .working_set import solve_sparse
+
+LARGEST_UNTHREADED = 250
 
 
 def fit_many(jobs: Sequence[Job], warm: Sequence[Network | None] | None = None) -> list[Fit | None]:
@@ -50,7 +55,14 @@ def fit_stack(
         others = fit_stack(Stack([stack.jobs[j] for j in rest]), [starts[j] for j in rest]) if rest else []
         outcomes = refused | dict(zip(rest, others))
         return [outcomes[job] for job in range(stack.count)]
-    return assembled(stack, list(_pieces(stack, screening or screened(stack), stack.joined(starts))))
+    with _threads_for(stack.p):
+        pieces = list(_pieces(stack, screening or screened(stack), stack.joined(starts)))
+    return assembled(stack, pieces)
+
+
+def _threads_for(size: int) -> AbstractContextManager[None]:
+    """Matrices of middling size are large enough for BLAS to start its threads, but not to gain by them."""
+    return one_blas_thread() if STACKED_SIZE < size <= LARGEST_UNTHREADED else nullcontext()
 
 
 def _pieces(stack: Stack, screening: Screening, warm: Network | None) -> Iterator[Piece]:
@@ -70,4 +82,6 @@ def _pieces(stack: Stack, screening: Screening, warm: Network | None) -> Iterato
         for batch in batches(labels, waiting, len(stack.variances), padded=settings.solver == "auto"):
             problem = batch.problem_in(stack)
             start = None if warm is None else batch.start(warm, problem)
-            yield finished(stack, batch, problem, solve_blocks(problem, settings, start, tick))
+            with _threads_for(batch.layout.size):
+                piece = finished(stack, batch, problem, solve_blocks(problem, settings, start, tick))
+            yield piece

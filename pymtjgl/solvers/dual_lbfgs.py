@@ -83,7 +83,7 @@ class DualLBFGS:
         self.preconditioner: Preconditioner | None = None
         self.iters, self.refit_at, self.noise = 0, 0, self.dual.noise(self.point.objective)
         self.is_troubled = first_length != 1
-        """Whether t and the progress need watching. Most small fits end before they do, and save the calls."""
+        """Whether t and the progress need watching. Most small fits end first, and save the calls."""
         self.length = np.full(count, float(first_length))
         self.best, self.best_at = self.step.residual.copy(), np.zeros(count, int)
 

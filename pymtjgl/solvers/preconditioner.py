@@ -30,12 +30,11 @@ DAMPING = 0.7
 SHORTENING = 0.7
 """The factors miss the eigenvalues above the mean, so a full step along those would overshoot."""
 
-ON_EDGES = 0.7
+ON_EDGES = 0.6
 """The curvature that a move's part on the edges adds, per unit of its square. Measured; 1 in theory."""
 
-STRONG, MOST_STRONG = 0.3, 12
-"""Factors with a smaller θ are treated exactly: this many, or a third of the basis if that is more. The
-cost grows as the fourth power of their number."""
+EXACT_PER_FACTOR = 3
+"""The most pairs of factors that are treated exactly, for each factor. The cost grows as their square."""
 
 
 class Kronecker:
@@ -77,7 +76,7 @@ class _ClassFactors(NamedTuple):
     with_factors: Array
     """The extra weight of a pair of factors."""
     strong_pairs: Array
-    """Where the pairs of strong factors are in `with_factors`."""
+    """Where the flattest pairs are in `with_factors`."""
     with_strong: Array
     """The weights of those pairs, which are coupled."""
 
@@ -86,7 +85,7 @@ class Factors:
     """A diagonal, and a correction along the 2√p leading eigenvectors of W, on one large block.
 
     Two factors that lie in different clusters of features have no edges between them, so f overstates
-    their curvature many times. Among the strong factors it is therefore computed from the actual edges.
+    their curvature many times. For the flattest pairs of factors it is computed from the actual edges.
     """
 
     def __init__(
@@ -102,7 +101,10 @@ class Factors:
         nonzero = z[:, 0].take(at, 1)
         if dual.by_class:
             nonzero = nonzero * dual.unit[:, 0].take(at, 1)
-        edges, held = np.array([layout.rows[at], layout.columns[at]]), _held(nonzero, roots, dual.problem.penalty.fuses)
+        edges, held = (
+            np.array([layout.rows[at], layout.columns[at]]),
+            _held(nonzero, roots, dual.problem.penalty.fuses),
+        )
         self.classes: list[_ClassFactors] = []
         for k, root in enumerate(roots[:, 0]):
             w = layout.lower(point.w[k] * layout.outer(np.sqrt(diagonal[k])))
@@ -172,6 +174,17 @@ def _subspace_step(lower: Array, basis: Array) -> tuple[Array, Array]:
     return product(rotation.T[::-1] / values[:, None], images).astype(lower.dtype), values
 
 
+def _flattest_pairs(theta: Array, limit: float) -> tuple[Array, Array]:
+    """The pairs i ≤ j of ascending θ with the least curvature, if it is below the limit; at least one."""
+    rank = len(theta)
+    i, j = np.nonzero(np.arange(rank)[:, None] <= np.arange(rank))
+    products = theta[i] * theta[j]
+    count = min(max(np.count_nonzero(products < limit), 1), EXACT_PER_FACTOR * rank)
+    # A weak factor is a poor eigenvector, so it counts twice against its pairs.
+    chosen = np.sort(np.argsort(products * theta[j], kind="stable")[:count])
+    return i[chosen], j[chosen]
+
+
 def _weighed(
     basis: Array, theta: Array, root: Array, edges: Array, held: Array, damping: float
 ) -> _ClassFactors:
@@ -182,17 +195,23 @@ def _weighed(
     unit = rest * rest + share
     with_rest, with_factors = unit / (theta * rest + share), unit / (theta[:, None] * theta + share)
 
-    strong = min(max(int((theta < STRONG).sum()), 1), max(MOST_STRONG, rank // 3))
-    i, j = np.nonzero(~np.tri(strong, k=-1, dtype=bool))
-    first, second = basis[:strong].take(edges[0], 1) * np.sqrt(held), basis[:strong].take(edges[1], 1)
-    on_edges, norm = first[i] * second[j] + first[j] * second[i], np.where(i == j, 0.5, 0.5**0.5)
+    i, j = _flattest_pairs(theta, share - 2 * damping)
+    first, second = (basis[: j.max() + 1].take(ends, 1) for ends in edges)
+    first *= np.sqrt(held)
+    on_edges, norm, top = np.empty((len(i), len(held)), basis.dtype), np.where(i == j, 0.5, 0.5**0.5), 0
+    for own, count in enumerate(np.bincount(i).tolist()):
+        rows, top = (
+            np.multiply(first[own], second[own : own + count], on_edges[top : top + count]),
+            top + count,
+        )
+        rows += second[own] * first[own : own + count]
     norms = norm * norm[:, None]
     curvature = routine("syrk", basis.dtype)(2 * ON_EDGES, on_edges.T, trans=1, lower=1) * norms
     # Edges come and go, so no direction is taken to be wholly free of them.
     np.einsum("ii->i", curvature)[:] += theta[i] * theta[j] + share / 100 + damping
     factor = routine("potrf", curvature.dtype)(curvature, lower=1)[0]
     with_strong = routine("potri", factor.dtype)(factor, lower=1)[0] * (2 * unit * norms)
-    with_factors[:strong, :strong] = 0
+    with_factors[i, j] = with_factors[j, i] = 0
 
     extra = (with_rest - 1)[:, None] * root**2, (with_factors - with_rest - with_rest[:, None] + 1) / 2
     by_rest, by_factors = (np.asarray(each, basis.dtype) for each in extra)

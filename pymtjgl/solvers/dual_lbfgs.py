@@ -15,7 +15,7 @@ An iteration costs one Cholesky inverse per class. Each block of a stack has its
 import numpy as np
 
 from .._base.arrays import Array, Precision
-from .lbfgs_memory import Memory, SingleMemory
+from .lbfgs_memory import memory_for
 from .preconditioner import Preconditioner, preconditioner_at
 from .problem import FEW_ENTRIES, Problem
 from .scaled_dual import ScaledDual
@@ -79,7 +79,7 @@ class DualLBFGS:
                 break
         self.stalled = self.point.objective == np.inf
         """Whether each block has no positive definite W to go on from, or has reached its rounding error."""
-        self.memory = Memory(self.step.z) if count > 1 else SingleMemory()
+        self.memory = memory_for(self.step.z)
         self.preconditioner: Preconditioner | None = None
         self.iters, self.refit_at, self.noise = 0, 0, self.dual.noise(self.point.objective)
         self.is_troubled = first_length != 1

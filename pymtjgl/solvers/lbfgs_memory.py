@@ -6,7 +6,7 @@ of S Yᵀ and D its diagonal, the two-loop recursion is (Byrd, Nocedal and Schna
     α = R⁻¹ S q,     r = H₀ (q - Yᵀα),     H q = r + Sᵀ R⁻ᵀ (D α - Y r)
 
 This form takes a few matrix products where the recursion takes four vector operations for each pair. That
-pays on a stack, and one block is quicker with the recursion itself.
+pays on a stack or a large block. One small block is quicker with the recursion itself.
 """
 
 from collections import deque
@@ -15,10 +15,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from .._base.arrays import Array
-from .._base.blas import dot, vector_routines
+from .._base.blas import dot, routine, vector_routines
 
 PAIRS = 5
 """Twice as many save about one iteration in fifty, and cost more than that."""
+
+LONGEST_LOOPED = 50_000
+"""On longer vectors, the recursion's passes no longer find them in the cache."""
 
 LEAST_CURVATURE = 1e-30
 """A pair with less is left out, since H would not be positive definite."""
@@ -111,12 +114,24 @@ class Memory:
         self.inverse, self.curvatures = self.inverse[blocks], self.curvatures[blocks]
 
 
+def memory_for(like: Array) -> Memory | SingleMemory:
+    """The quicker form for (K, count, entries) arrays like this one."""
+    return SingleMemory() if like.shape[1] == 1 and like.size <= LONGEST_LOOPED else Memory(like)
+
+
 def _products(rows: Array, vector: Array) -> Array:
     """Each row's inner product with the vector, (count, pairs, 1)."""
+    if vector.shape[1] == 1:
+        columns = rows.reshape(len(rows), -1).T
+        return routine("gemv", rows.dtype)(1.0, columns, vector.ravel(), trans=1)[None, :, None]
     return (rows.transpose(1, 2, 0, 3) @ vector[..., None]).sum(0)
 
 
 def _added(vector: Array, coefficients: Array, rows: Array) -> Array:
     """The vector, after a combination of the rows has been added to it in place."""
+    if vector.shape[1] == 1:
+        columns, multiply = rows.reshape(len(rows), -1).T, routine("gemv", rows.dtype)
+        flat = multiply(1.0, columns, coefficients.ravel(), 1.0, vector.ravel(), overwrite_y=1)
+        return flat.reshape(vector.shape)
     vector += (coefficients.swapaxes(1, 2) @ rows.transpose(1, 2, 0, 3))[:, :, 0]
     return vector

@@ -33,8 +33,8 @@ SHORTENING = 0.7
 ON_EDGES = 0.6
 """The curvature that a move's part on the edges adds, per unit of its square. Measured; 1 in theory."""
 
-EXACT_PER_FACTOR = 3
-"""The most pairs of factors that are treated exactly, for each factor. The cost grows as their square."""
+EXACT_FLOPS, EXACT_PER_FACTOR = 3, 8
+"""The pairs of factors that are treated exactly may cost this many inverses, and be this many per factor."""
 
 
 class Kronecker:
@@ -174,12 +174,12 @@ def _subspace_step(lower: Array, basis: Array) -> tuple[Array, Array]:
     return product(rotation.T[::-1] / values[:, None], images).astype(lower.dtype), values
 
 
-def _flattest_pairs(theta: Array, limit: float) -> tuple[Array, Array]:
+def _flattest_pairs(theta: Array, limit: float, most: int) -> tuple[Array, Array]:
     """The pairs i ≤ j of ascending θ with the least curvature, if it is below the limit; at least one."""
     rank = len(theta)
     i, j = np.nonzero(np.arange(rank)[:, None] <= np.arange(rank))
     products = theta[i] * theta[j]
-    count = min(max(np.count_nonzero(products < limit), 1), EXACT_PER_FACTOR * rank)
+    count = min(max(np.count_nonzero(products < limit), 1), most)
     # A weak factor is a poor eigenvector, so it counts twice against its pairs.
     chosen = np.sort(np.argsort(products * theta[j], kind="stable")[:count])
     return i[chosen], j[chosen]
@@ -195,7 +195,8 @@ def _weighed(
     unit = rest * rest + share
     with_rest, with_factors = unit / (theta * rest + share), unit / (theta[:, None] * theta + share)
 
-    i, j = _flattest_pairs(theta, share - 2 * damping)
+    most = min(EXACT_PER_FACTOR * rank, int((EXACT_FLOPS * size**3 / max(len(held), size)) ** 0.5))
+    i, j = _flattest_pairs(theta, share - 2 * damping, most)
     first, second = (basis[: j.max() + 1].take(ends, 1) for ends in edges)
     first *= np.sqrt(held)
     on_edges, norm, top = np.empty((len(i), len(held)), basis.dtype), np.where(i == j, 0.5, 0.5**0.5), 0

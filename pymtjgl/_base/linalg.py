@@ -55,7 +55,7 @@ class Triangles:
 
     def by_block(self, packed: Array) -> Array:
         """A view of shape (..., count, entries of one triangle)."""
-        return packed if packed.ndim > 2 else packed.reshape(*packed.shape[:-1], self.count, self.entries)
+        return packed if packed.ndim > 2 else packed.reshape(packed.shape[:-1] + (self.count, self.entries))
 
     def take(self, packed: Array, blocks: Array) -> Array:
         """The blocks at these positions, packed."""
@@ -63,12 +63,12 @@ class Triangles:
 
     def diagonal(self, packed: Array) -> Array:
         """The diagonals, (..., count, size)."""
-        return self.by_block(packed).take(self.diagonal_at, axis=-1)
+        return self.by_block(packed).take(self.diagonal_at, -1)
 
     def outer(self, vectors: Array) -> Array:
         """The packed outer products of (..., count, size) vectors with themselves."""
-        products = vectors.take(self.rows, axis=-1) * vectors.take(self.columns, axis=-1)
-        return products.reshape(*vectors.shape[:-2], -1)
+        products = vectors.take(self.rows, -1) * vectors.take(self.columns, -1)
+        return products.reshape(vectors.shape[:-2] + (-1,))
 
     def pack(self, matrices: Array) -> Array:
         """One triangle of (..., count, size, size) matrices."""
@@ -77,7 +77,7 @@ class Triangles:
 
     def unpack(self, packed: Array) -> Array:
         """Exactly symmetric (..., count, size, size) matrices."""
-        return self.by_block(packed).take(self._in_triangle, axis=-1)
+        return self.by_block(packed).take(self._in_triangle, -1)
 
     def log_det(self, packed: Array) -> Array:
         """Log determinants, (K, count); -inf for a matrix that is not positive definite."""

@@ -21,7 +21,7 @@ from .assembly import assembled
 from .batches import batches
 from .diagonal import unbounded_diagonals
 from .limits import check_memory, planned
-from .pieces import Piece, are_unpenalised, finished, unpenalised_singles
+from .pieces import Piece, finished, have_closed_form, solved_singles
 from .screening import Screening, screened
 from .stack import Job, Stack, stackable
 from .working_set import solve_sparse
@@ -73,9 +73,9 @@ def _pieces(stack: Stack, screening: Screening, warm: Network | None) -> Iterato
     waiting = np.ones(len(sizes), bool)
     waiting[list(sparse)] = False
     alone = np.flatnonzero(sizes[labels] == 1)
-    if len(alone) and len(easy := alone[are_unpenalised(stack, alone)]):
+    if len(alone) and len(easy := alone[have_closed_form(stack, alone)]):
         waiting[labels[easy]] = False
-        yield unpenalised_singles(stack, easy)
+        yield solved_singles(stack, easy)
     with progress(f"Fitting blocks of up to {sizes.max():,} features") as tick:
         while sparse:
             yield finished(stack, *solve_sparse(stack, sparse.popitem()[1], warm, tick))

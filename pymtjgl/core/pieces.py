@@ -6,12 +6,17 @@ import numpy as np
 
 from .._base.arrays import Array
 from ..inputs.settings import DEFAULT_TRUNCATE, Settings
+from ..penalties.fused import Fused
+from ..penalties.ordered import Ordered
 from ..solvers.problem import Problem, Solution, Stop
 from .batches import Batch
 from .stack import Stack
 
 TRUNCATION = "truncation"
 """In place of a solver's reason to stop: it converged, but `truncate` then moved the estimate too far."""
+
+PAIRWISE = Fused, Ordered
+"""The penalties that add up the absolute differences of pairs of classes."""
 
 
 class Piece(NamedTuple):
@@ -31,26 +36,37 @@ class Piece(NamedTuple):
     """For each block that has no minimiser, the features that are most to blame."""
 
 
-def are_unpenalised(stack: Stack, features: Array) -> Array:
+def have_closed_form(stack: Stack, features: Array) -> Array:
     """Which of these features, none of which has an edge, need no solver."""
     settings = stack.settings
     if settings.solver == "admm" or settings.penalize_diagonal:
         return np.zeros(len(features), bool)
+    if not settings.penalty.fuses or type(settings.penalty) in PAIRWISE:
+        return np.ones(len(features), bool)
     # Where the classes' variances are equal, as after standardising, fusing changes nothing.
-    return (np.ptp(stack.variances[:, features], axis=0) == 0) | (not settings.penalty.fuses)
+    return np.ptp(stack.variances[:, features], axis=0) == 0
 
 
-def unpenalised_singles(stack: Stack, features: Array) -> Piece:
-    """Features with no edge and no penalty, whose precision is the inverse of their variance."""
-    variances = stack.variances[:, features]
+def solved_singles(stack: Stack, features: Array) -> Piece:
+    """Features with no edge, whose precision is the inverse of their variance, once that is fused."""
+    settings, zeros = stack.settings, np.zeros(len(features))
+    fitted = variances = stack.variances.take(features, 1)
+    charged = zeros
+    if type(settings.penalty) in PAIRWISE and np.count_nonzero(variances != variances[0]):
+        # Only the classes' order enters the subgradient, and inverting reverses it. So the conditions on
+        # the variances are those of a prox.
+        penalty, _, lam2 = stack.penalty_at(features, features)
+        steps = np.repeat(1 / settings.weights[:, None], len(features), 1)
+        fitted = penalty.prox_by_class(variances, steps, zeros, lam2)
+        charged = penalty.value(1 / fitted, zeros, lam2)
+    loss = variances / fitted
     if stack.deviations is not None:
-        variances = variances * stack.deviations[:, features] ** 2
-    loss = 1 + np.log(variances)
+        fitted = fitted * stack.deviations[:, features] ** 2
+    loss += np.log(fitted)
     if stack.measured is not None:
         loss *= stack.measured[:, features]
-    zeros, stop = np.zeros(len(features)), (Stop.CONVERGED,) * len(features)
-    positions = np.array([features, features])
-    return Piece(positions, 1 / variances, features // stack.p, loss, zeros, zeros, {}, stop, {})
+    positions, stop = np.array([features, features]), (Stop.CONVERGED,) * len(features)
+    return Piece(positions, 1 / fitted, features // stack.p, loss, charged, zeros, {}, stop, {})
 
 
 def finished(stack: Stack, batch: Batch, problem: Problem, solution: Solution) -> Piece:

@@ -18,7 +18,7 @@ from .._base.arrays import Array, Precision
 from .lbfgs_memory import memory_for
 from .preconditioner import Preconditioner, preconditioner_at
 from .problem import FEW_ENTRIES, Problem
-from .scaled_dual import ScaledDual
+from .scaled_dual import DualPoint, ScaledDual
 
 METHOD = "dual L-BFGS"
 
@@ -89,28 +89,29 @@ class DualLBFGS:
 
     def _start(self, z: Array, subgradient: Array) -> bool:
         """Halve Λ + Z while that helps. It draws W towards S, along a segment that is soon feasible."""
-        self.point = point = self.dual.evaluate(subgradient + z)
+        point = self.dual.evaluate(subgradient + z)
         searching = point.objective == np.inf
-        if not searching.all():
-            self.step = self.dual.gradient_step(point)
+        if np.count_nonzero(searching) < len(searching):
+            self.point, self.step = point, self.dual.gradient_step(point)
             searching |= self.step.residual > NEAR
-            if not searching.any():
+            if not np.count_nonzero(searching):
                 return True
         for halvings in range(1, np.finfo(z.dtype).nmant // 2 + 4):
             t = 0.5**halvings
-            trial = self.dual.along_arc(subgradient * t, z.copy(), np.full(len(searching), t))
+            trial = self.dual.along_arc(subgradient * t, z.copy(), t)
             searching &= (trial.objective < point.objective) | (point.objective == np.inf)
-            if not searching.any():
+            if not np.count_nonzero(searching):
                 break
-            point.put(searching, trial)
-        self.step = self.dual.gradient_step(point)
-        return bool(point.objective.max() < np.inf)
+            point = point.replaced(searching, trial)
+        return self._go_to(point)
 
     def _resume(self, z: Array, subgradient: Array) -> bool:
         """Take so short a step that it only projects Λ again."""
-        self.point = self.dual.along_arc(subgradient, z.copy(), np.full(z.shape[1], SHORT**2))
-        self.step = self.dual.gradient_step(self.point)
-        return bool(self.point.objective.max() < np.inf)
+        return self._go_to(self.dual.along_arc(subgradient, z.copy(), SHORT**2))
+
+    def _go_to(self, point: DualPoint) -> bool:
+        self.point, self.step = point, self.dual.gradient_step(point)
+        return np.inf not in point.objective
 
     def advance(self, wanted: Array) -> None:
         """Try one point on each block's arc, and move there if it is no worse. `wanted` are residuals."""
@@ -121,7 +122,7 @@ class DualLBFGS:
         if self.is_troubled and self.length.min() < 1:
             move += (step.change - move) * (1 - np.minimum(self.length, 1)).astype(move.dtype)[:, None]
         move += step.z
-        new = dual.along_arc(old.subgradient, move, self.length if self.is_troubled else None)
+        new = dual.along_arc(old.subgradient, move, self.length if self.is_troubled else 1.0)
         self.iters += 1
         accepted = new.objective <= old.objective + self.noise
         if (moving := np.count_nonzero(accepted)) < len(accepted) or self.is_troubled:
@@ -130,8 +131,7 @@ class DualLBFGS:
             self.stalled |= self.length < STALL_BELOW
             if not moving:
                 return
-            if moving < len(accepted):
-                new.put(~accepted, old)
+            new = new.replaced(~accepted, old)
         self.point, self.step = new, dual.gradient_step(new)
         self.memory.add(new.subgradient, old.subgradient, self.step.change, step.change)
         if self.is_troubled:
@@ -188,15 +188,16 @@ class DualLBFGS:
 
         Where the certificate is infinite, W is the last one that was positive definite.
         """
-        dual, layout, problem = self.dual, self.dual.layout, self.dual.problem.blocks(blocks)
-        a = layout.take(self.point.subgradient + self.step.z + self.step.change, blocks)
-        unit, dual_unit = (
-            x.take(blocks, -2).reshape(*x.shape[:-2], -1).astype(float) for x in (dual.unit, dual.dual_unit)
+        dual, problem = self.dual, self.dual.problem.blocks(blocks)
+        a = self.point.subgradient + self.step.z + self.step.change
+        a, unit, dual_unit = (
+            x.take(blocks, -2).reshape(x.shape[:-2] + (-1,)).astype(float, copy=False)
+            for x in (a, dual.unit, dual.dual_unit)
         )
         z, w = problem.split(a * unit, step := unit * dual_unit)
         certificate = problem.certificate(z, w, step)
         z, w, far = problem.layout.by_block(z), problem.layout.by_block(w), certificate == np.inf
-        if far.any():
+        if np.count_nonzero(far):
             w[:, far] = self.point.w[:, blocks[far]]
         return z, w, certificate
 

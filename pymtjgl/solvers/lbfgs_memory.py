@@ -20,7 +20,7 @@ from .._base.blas import dot, routine, vector_routines
 PAIRS = 5
 """Twice as many save about one iteration in fifty, and cost more than that."""
 
-LONGEST_LOOPED = 50_000
+LONGEST_LOOPED = 100_000
 """On longer vectors, the recursion's passes no longer find them in the cache."""
 
 LEAST_CURVATURE = 1e-30

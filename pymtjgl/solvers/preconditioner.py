@@ -46,9 +46,8 @@ class Kronecker:
         raised = 1 + DAMPING * np.sqrt(
             (z != 0).sum(-1, keepdims=True) / layout.entries + PER_RESIDUAL * step.residual[:, None]
         )
-        damped = point.theta.copy()
-        damped[..., layout.diagonal_at] *= raised
-        inverses, log_dets = layout.inverses(damped)
+        factors = np.where(layout.on_diagonal[: layout.entries], raised.astype(z.dtype), 1)
+        inverses, log_dets = layout.inverses(point.theta * factors)
         inverses[log_dets == -np.inf] = 0
         root = np.sqrt(dual.class_unit * raised).astype(z.dtype)
         self.matrices = layout.unpack(inverses)

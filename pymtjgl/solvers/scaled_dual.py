@@ -43,11 +43,15 @@ class DualPoint(NamedTuple):
     objective: Array
     """For each block; infinite if W is not positive definite."""
 
-    def put(self, blocks: Array, other: "DualPoint") -> None:
-        """Overwrite the chosen blocks with those of another point."""
-        self.objective[blocks] = other.objective[blocks]
-        for mine, theirs in zip(self[:3], other):
-            mine[:, blocks] = theirs[:, blocks]
+    def replaced(self, blocks: Array, other: "DualPoint") -> "DualPoint":
+        """This point with the marked blocks of another. It uses this one up."""
+        if (count := np.count_nonzero(blocks)) == len(blocks):
+            return other
+        if count:
+            self.objective[blocks] = other.objective[blocks]
+            for mine, theirs in zip(self[:3], other):
+                mine[:, blocks] = theirs[:, blocks]
+        return self
 
     def take(self, blocks: Array) -> "DualPoint":
         """The chosen blocks alone."""
@@ -91,7 +95,9 @@ class ScaledDual:
         self.halved_weights = problem.weights[:, 0] / -2
         curvature = np.square(diagonal, dtype=float) / problem.weights[..., None]
         if by_class is None:
-            by_class = problem.penalty.has_prox_by_class and (curvature > UNLIKE * curvature.min(0)).any()
+            by_class = problem.penalty.has_prox_by_class and np.count_nonzero(
+                curvature > UNLIKE * curvature.min(0)
+            )
         self.by_class = bool(by_class)
         typical = curvature if self.by_class else curvature.sum(0) / len(curvature)
         root = (typical / GRADIENT_STEP) ** 0.25
@@ -99,10 +105,8 @@ class ScaledDual:
         """(K, count, size): a class's Hessian is M ⊗ M, with M_ab = θ_ab / √(class_unit_a · class_unit_b)."""
         unit = layout.outer(root.astype(dtype)).reshape(*root.shape[:-1], -1)
         # A diagonal entry stands once in its matrix, and the others twice.
-        share = np.ones(layout.entries, dtype)
-        share[layout.diagonal_at] = 0.5
-        self.unit = unit / np.sqrt(share)
-        self.dual_unit = self.unit * share
+        root_share = np.where(layout.on_diagonal[: layout.entries], dtype(0.5**0.5), dtype(1))
+        self.unit, self.dual_unit = unit / root_share, unit * root_share
         self.to_w = 1 / (self.dual_unit * problem.weights[..., None].astype(dtype))
         self.covariance = layout.by_block(problem.covariance).astype(dtype, copy=False)
         if self.by_class:
@@ -120,7 +124,7 @@ class ScaledDual:
         problem, diagonal = self.problem.blocks(chosen), self.diagonal[:, chosen]
         return ScaledDual(problem, diagonal, self.dtype, self.by_class)
 
-    def prox(self, a: Array, t: Array | None = None) -> Array:
+    def prox(self, a: Array, t: Array | float | None = None) -> Array:
         """The prox of the penalty, or of the penalty divided by t, in these units."""
         flat = a.reshape(len(a), -1)
         if self.by_class:
@@ -150,12 +154,13 @@ class ScaledDual:
         a -= z
         return self._point(a, z)
 
-    def along_arc(self, subgradient: Array, move: Array, length: Array | None) -> DualPoint:
-        """The point at prox_{t P*}(Λ + t · move), with each block's t, or else 1. It uses `move` up."""
-        if length is None or (length == 1).all():
+    def along_arc(self, subgradient: Array, move: Array, t: Array | float) -> DualPoint:
+        """The point at prox_{t P*}(Λ + t · move), with one t or each block's own. It uses `move` up."""
+        if isinstance(t, np.ndarray):
+            t = float(t[0]) if t.min() == t.max() else np.repeat(t.astype(self.dtype), self.layout.entries)
+        if isinstance(t, float) and t == 1:
             move += subgradient
             return self.evaluate(move)
-        t = np.repeat(length.astype(self.dtype), self.layout.entries)
         a = subgradient.reshape(len(move), -1) / t + move.reshape(len(move), -1)
         z = self.prox(a, t)
         return self._point(((a - z) * t).reshape(move.shape), z.reshape(move.shape))

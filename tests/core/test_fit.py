@@ -134,3 +134,16 @@ def test_a_block_too_large_for_memory_is_refused_with_a_lambda_that_fits(monkeyp
         JGL(Y, "group", 0.1, 0.01)
     fit = JGL(Y, "group", float(str(refusal.value).split("lambda1=")[1].split()[0]), 0.01)
     assert fit.converged and fit.values.size
+
+
+@pytest.mark.parametrize("penalty", ["fused", "ordered"])
+@pytest.mark.parametrize("standardize", [False, True])
+def test_features_without_edges_are_fused_in_closed_form(penalty, standardize):
+    rng = np.random.default_rng(0)
+    Y = [rng.standard_normal((20, 30)) * rng.uniform(0.3, 2, 30) for _ in range(4)]
+    Y[1][:, :3], options = 1.0, {"weights": [1, 3, 0.5, 2], "standardize": standardize}
+    fit = pymtjgl.JGL(Y, penalty, 50, 0.3, **options)
+    solved = pymtjgl.JGL(Y, penalty, 50, 0.3, screening="none", tol=1e-10, **options)
+    assert not fit.methods and solved.methods
+    np.testing.assert_allclose(fit.diagonal, solved.diagonal, rtol=1e-7)
+    np.testing.assert_allclose([fit.objective, *fit.loss], [solved.objective, *solved.loss], rtol=1e-7)

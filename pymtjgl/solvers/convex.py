@@ -61,7 +61,8 @@ def minimise(
             part = _iterate(DualLBFGS(stack, z, w, first_length), target, maxiter, tick)
             for at in np.flatnonzero(part.certificate > target).tolist():
                 if (left := maxiter - part.iters_by_block[at]) > 0:
-                    finished = _finish(stack.block(at), part.block(at), target, left, tick)
+                    own = None if warm is None else problem.layout.take(warm, blocks[at : at + 1])
+                    finished = _finish(stack.block(at), part.block(at), own, target, left, tick)
                     part = part.updated(np.array([at]), finished)
             solution = solution.updated(blocks, part)
     return solution
@@ -122,7 +123,7 @@ def _allowed_iterations(search: DualLBFGS, wanted: Array, maxiter: int) -> Array
     return np.where(unknowns <= DIRECT_UNKNOWNS, np.minimum(allowed, maxiter), maxiter)
 
 
-def _finish(problem: Problem, solution: Solution, target: float, maxiter: int, tick: Tick) -> Solution:
+def _finish(problem: Problem, solution: Solution, warm: Array | None, target: float, maxiter: int, tick: Tick) -> Solution:
     """Go on with one block that L-BFGS has left uncertified, and count the iterations afresh."""
     layout = problem.layout
     if solution.stop[0] is Stop.ROUNDING and layout.log_det(solution.w).min() == -np.inf:
@@ -137,10 +138,11 @@ def _finish(problem: Problem, solution: Solution, target: float, maxiter: int, t
         return solution
     if solution.certificate[0] < EXACT:
         return solution._replace(stop=(Stop.ROUNDING,))
+    # On a block as hard as this, L-BFGS may well have left a warm start for a worse point.
     inverse = layout.inverse(solution.w)
-    newton = semismooth_newton(
-        problem, inverse[0] if inverse else None, target, maxiter - solution.iters, tick
-    )
+    starts = [z for z in (warm, inverse[0] if inverse else None) if z is not None]
+    start = min(starts, key=lambda z: problem.objectives(z)[0], default=None)
+    newton = semismooth_newton(problem, start, target, maxiter - solution.iters, tick)
     if newton.stop[0] is not Stop.NO_MINIMISER and newton.certificate[0] > solution.certificate[0]:
         newton = newton._replace(z=solution.z, w=solution.w, certificate=solution.certificate)
     return newton.after(solution)

@@ -23,7 +23,7 @@ def stationary_point(
         return cold
     other = _descend(problem, warm, target, maxiter, tick)
     better = (other.certificate <= target) & (
-        (cold.certificate > target) | (_objectives(problem, other.z) < _objectives(problem, cold.z))
+        (cold.certificate > target) | (problem.objectives(other.z) < problem.objectives(cold.z))
     )
     entries = np.repeat(better, problem.layout.entries)
     return cold._replace(
@@ -47,12 +47,3 @@ def _descend(problem: Problem, warm: Array | None, target: float, maxiter: int, 
             found = majorise_minimise(one, found.z, target, maxiter, tick).after(found)
         solution = solution.updated(blocks, found)
     return solution
-
-
-def _objectives(problem: Problem, z: Array) -> Array:
-    layout = problem.layout
-    costs = (problem.weights * problem.covariance * z).sum(0) + problem.penalty.value(
-        z, problem.lam1, problem.lam2
-    )
-    log_dets = problem.weights[:, 0] @ layout.log_det(z)
-    return layout.by_block(costs * (2 - layout.on_diagonal)).sum(-1) - log_dets

@@ -113,6 +113,13 @@ class Problem:
         units = self.units.reshape(-1, *self.units.shape[-2:])
         return units / units.max((0, 2), keepdims=True)
 
+    def objectives(self, z: Array) -> Array:
+        """Each block's objective, which is infinite unless z is positive definite."""
+        layout = self.layout
+        costs = (self.weights * self.covariance * z).sum(0) + self.penalty.value(z, self.lam1, self.lam2)
+        log_dets = self.weights[:, 0] @ layout.log_det(z)
+        return layout.by_block(costs * (2 - layout.on_diagonal)).sum(-1) - log_dets
+
     def falls_along(self, z: Array) -> bool:
         """Whether the objective falls without limit along the multiples of z."""
         far = 1e12 * z

@@ -33,6 +33,9 @@ NEAR = 1e-3
 IDLE_ROUNDS = 5
 """After this many steps that do not, rounding is taken to forbid it."""
 
+ROUNDED = 1e-7
+"""The same goes for Newton steps that do not shrink Θ - Z, once it is below this share of Z."""
+
 UNSOLVABLE, UNREPRESENTABLE = 1e8, 1e13
 """Limits on θ_aa · W_aa, the variance inflation. Newton's system has about its square as condition number,
 and beyond the second limit S itself does not determine the estimate."""
@@ -40,7 +43,7 @@ and beyond the second limit S itself does not determine the estimate."""
 TRIAL_ROUNDS = 3
 """If one of this many first steps from a warm start fails, the start is at fault, and a cold one is tried."""
 
-RETAINED_IF_SHORT, RETAINED_IF_FULL = 0.7, 0.1
+RETAINED_IF_SHORT, RETAINED_IF_FULL = 0.7, 0.02
 """The share of the Jacobian that outlasts a Newton step that was cut short, and a full one."""
 
 WARM_REACH = 10
@@ -74,10 +77,11 @@ def semismooth_newton(
             break
         steps = step.solve(maxiter - iters, tick)
         iters = min(iters + step.iters, maxiter)
-        certificate, is_near = problem.certificate(step.z, step.feasible, step.length), best[2][0] < NEAR
-        idle_rounds = idle_rounds + 1 if is_near and certificate[0] > best[2][0] / 2 else 0
+        certificate = problem.certificate(step.z, step.feasible, step.length)
+        idle_rounds = idle_rounds + 1 if best[2][0] < min(NEAR, 2 * certificate[0]) else 0
         if certificate[0] <= best[2][0]:
             best = step.z, step.feasible, certificate
+        is_near = best[2][0] < NEAR
         if is_solved := step.is_solved():
             centre, subgradient, w, diagonal = step.z, step.subgradient, step.w, layout.diagonal(step.theta)
             reach *= 4 if steps < 4 else 2 if steps < 10 else 1.3  # The easier, the longer the next.
@@ -120,16 +124,24 @@ class _ProximalStep:
 
     def solve(self, maxiter: int, tick: Tick) -> int:
         """Take at least one Newton step, and return how many it took."""
+        lowest, idle = np.inf, 0
         for steps in range(1, STEPS_PER_CENTRE):
             tick()
             if not self._improve() or self.is_solved() or self.iters >= maxiter:
                 return steps
+            left = self._squared(self.theta - self.z)
+            is_idle = left > lowest / 2 and left < ROUNDED**2 * self._squared(self.z)
+            lowest, idle = min(lowest, left), (idle + 1) * is_idle
+            if idle > IDLE_ROUNDS:
+                break
         return STEPS_PER_CENTRE
+
+    def _squared(self, change: Array) -> float:
+        return dot(change, change / self.length)
 
     def is_solved(self) -> bool:
         """Whether what is left to do is under a tenth of the step itself, as Rockafellar's rule asks."""
-        left, moved = self.theta - self.z, self.z - self.centre
-        return dot(left, left / self.length) <= 0.1**2 * dot(moved, moved / self.length)
+        return self._squared(self.theta - self.z) <= 0.1**2 * self._squared(self.z - self.centre)
 
     def _improve(self) -> bool:
         """One Newton step, shortened by bisection until the slope has at least halved."""

@@ -83,7 +83,7 @@ def outcome(seed, seconds=0):
         unheld = not np.any(lambda1) and (lambda2 == 0 or penalty in (*FUSING, -0.5))
         return "refused: no minimiser" if unheld else "refused: beyond double precision"
     if not default.converged:
-        return f"warned: stopped by {default.stop}"
+        return f"warned: stopped by {default.stop}" + ", with the cause named" * bool(default.cause)
     try:
         tight = fit(tol=1e-10, truncate=0, maxiter=1000, warm=default)
     except TimeoutError:

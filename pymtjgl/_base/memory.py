@@ -12,6 +12,9 @@ from .errors import TooLargeError
 CGROUPS = Path("/sys/fs/cgroup")
 MEMBERSHIP = Path("/proc/self/cgroup")
 
+ALWAYS_FREE = 3e7
+"""A job that needs fewer bytes does not stop to ask the system."""
+
 # Until it has freed one large block, glibc hands each temporary array back to the system, and then faults
 # it in again. That takes a tenth of a small fit's time.
 np.empty(2**24, np.uint8)
@@ -22,6 +25,11 @@ def available_memory() -> int:
     import psutil
 
     return max(0, min([psutil.virtual_memory().available, *_under_ulimit(), *_under_cgroups()]))
+
+
+def is_free(memory: float) -> bool:
+    """Whether this many bytes can be had."""
+    return bool(memory < ALWAYS_FREE or memory <= available_memory())
 
 
 def resident_memory() -> int:

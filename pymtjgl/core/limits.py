@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._base.errors import TooLargeError
-from .._base.memory import available_memory
+from .._base.memory import available_memory, is_free
 from ..inputs.classes import Classes
 from ..inputs.settings import Settings
 from ..results.network import Network
@@ -32,9 +32,6 @@ SPARSE_CALLS = 1e8
 
 SPARSE_HANDICAP = 6
 """The sparse method can take this many times the iterations of the dense one."""
-
-ALWAYS_FREE = 3e7
-"""A fit that needs fewer bytes does not stop to ask the system."""
 
 
 class Cost(NamedTuple):
@@ -74,11 +71,6 @@ def sparse_cost(pattern: Pattern) -> Cost:
         sum(own.memory + SPARSE_BYTES * pattern.entries for own in eliminations),
         sum(own.flops + SPARSE_CALLS + SPARSE_FLOPS * pattern.entries for own in eliminations),
     )
-
-
-def is_free(memory: float) -> bool:
-    """Whether this many bytes can be had."""
-    return bool(memory < ALWAYS_FREE or memory <= available_memory())
 
 
 def planned(stack: Stack, screening: Screening, warm: Network | None) -> tuple[dict[int, SparseBatch], Cost]:

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from .._base.arrays import Array
+from .._base.memory import is_free
 from ..inputs.sparse_lambda import SparseLambda
 from ..results.network import Network
 from ..solvers.dispatch import TRUNCATION_MARGIN, solve_blocks
@@ -18,7 +19,7 @@ from ..solvers.selected_inverse import Inverse
 from ..solvers.sparse_lbfgs import sparse_lbfgs
 from .batches import Batch
 from .candidates import TILE, Candidates, exceeds
-from .limits import check_memory, dense_cost, is_free, sparse_cost
+from .limits import check_memory, dense_cost, sparse_cost
 from .screening import linked
 from .sparse_batch import SparseBatch
 from .stack import Stack

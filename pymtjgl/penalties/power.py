@@ -8,7 +8,7 @@ import numpy as np
 from .._base.arrays import Array
 from .base import NoProxError, Penalty, length, soft_threshold
 
-TINY = {4: np.finfo(np.float32).tiny, 8: np.finfo(float).tiny}
+TINY = {4: float(np.finfo(np.float32).tiny), 8: float(np.finfo(float).tiny)}
 """The least normal number of each width."""
 
 NO_LENGTH = 1e-100

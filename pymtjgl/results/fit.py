@@ -76,23 +76,23 @@ class Fit(Network):
 
         return refit(self, Y)
 
-    def _criterion(self, cost_of_an_edge: Any) -> float:
-        return float((self.sizes * self.loss + cost_of_an_edge * np.count_nonzero(self.values, axis=1)).sum())
+    def _criteria(self, gamma: float = 0) -> dict[str, float]:
+        p = len(self.features) if self.measured is None else self.measured.sum(1)
+        return information_criteria(self.sizes, self.loss, np.count_nonzero(self.values, axis=1), p, gamma)
 
     @property
     def aic(self) -> float:
         """Σ_k [n_k · loss_k + 2 E_k], with E_k the edges of class k."""
-        return self._criterion(2)
+        return self._criteria()["aic"]
 
     @property
     def bic(self) -> float:
         """Σ_k [n_k · loss_k + log(n_k) E_k]."""
-        return self._criterion(np.log(self.sizes))
+        return self._criteria()["bic"]
 
     def ebic(self, gamma: float = 0.5) -> float:
         """BIC plus 4γ log(p) for each edge, where p counts the features that its class has."""
-        p = len(self.features) if self.measured is None else self.measured.sum(1)
-        return self._criterion(np.log(self.sizes) + 4 * gamma * np.log(p))
+        return self._criteria(gamma)["ebic"]
 
     def status(self) -> str:
         """One line on convergence."""
@@ -100,6 +100,13 @@ class Fit(Network):
 
     def _lines(self) -> list[str]:
         return [*super()._lines(), self.status()]
+
+
+def information_criteria(sizes: Array, loss: Array, free: Array, p: Any, gamma: float) -> dict[str, float]:
+    """AIC, BIC and the extended BIC, from each class's samples, loss, free parameters and features."""
+    deviance = float(sizes @ loss)
+    bic, extension = deviance + float(np.log(sizes) @ free), 4 * gamma * float((np.log(p) * free).sum())
+    return {"aic": deviance + 2 * float(free.sum()), "bic": bic, "ebic": bic + extension}
 
 
 def convergence_status(

@@ -10,6 +10,7 @@ import scipy
 
 from .._base.arrays import Array
 from ..inputs.classes import KEPT_FEATURES, Classes
+from ..results.fit import information_criteria
 
 Point = dict[str, float]
 """A value for each parameter."""
@@ -64,10 +65,8 @@ class Estimator(ABC):
 
     def information(self, result: Any, classes: Classes, gamma: float) -> Row:
         """AIC, BIC and the extended BIC."""
-        deviance, free = float(classes.sizes @ result.loss), self.degrees_of_freedom(result)
-        bic = deviance + float(np.log(classes.sizes) @ free)
-        extension = 4 * gamma * np.log(len(classes.features)) * float(free.sum())
-        return {"aic": deviance + 2 * float(free.sum()), "bic": bic, "ebic": bic + extension}
+        p = len(classes.features) if classes.measured is None else classes.measured.sum(1)
+        return information_criteria(classes.sizes, result.loss, self.degrees_of_freedom(result), p, gamma)
 
     def held_out_loss(self, result: Any, training: Classes, held_out: Classes) -> float:
         """Σ [(x - mean)ᵀ Θ_k (x - mean) - log det Θ_k] over the rows left out, about the training mean."""

@@ -110,9 +110,9 @@ def _iterate(search: DualLBFGS, target: float, maxiter: int, tick: Tick) -> Solu
 
 def _allowed_iterations(search: DualLBFGS, wanted: Array, maxiter: int) -> Array:
     """For each block, the iterations after which Newton's method is likely to be the quicker way."""
-    z, size = search.step.z, search.dual.layout.size
+    z, size = search.step.z * search.dual.unit, search.dual.layout.size
     # Classes that share a value share an unknown.
-    unknowns = (z[0] != 0).sum(-1) + ((z[1:] != 0) & (z[1:] != z[:-1])).sum((0, 2))
+    unknowns = (z[0] != 0).sum(-1) + ((z[1:] != 0) & ~np.isclose(z[1:], z[:-1], atol=0)).sum((0, 2))
     steps = np.where(search.best < CLOSE, STEPS_IF_CLOSE, STEPS_IF_FAR)
     newton = steps * step_cost(len(z), unknowns) / iteration_cost(len(z), size)
     # At the rate so far, from a residual near 1.
@@ -123,7 +123,9 @@ def _allowed_iterations(search: DualLBFGS, wanted: Array, maxiter: int) -> Array
     return np.where(unknowns <= DIRECT_UNKNOWNS, np.minimum(allowed, maxiter), maxiter)
 
 
-def _finish(problem: Problem, solution: Solution, warm: Array | None, target: float, maxiter: int, tick: Tick) -> Solution:
+def _finish(
+    problem: Problem, solution: Solution, warm: Array | None, target: float, maxiter: int, tick: Tick
+) -> Solution:
     """Go on with one block that L-BFGS has left uncertified, and count the iterations afresh."""
     layout = problem.layout
     if solution.stop[0] is Stop.ROUNDING and layout.log_det(solution.w).min() == -np.inf:

@@ -18,6 +18,7 @@ import scipy
 
 from .._base.arrays import Array
 from .._base.blas import cholesky, routine
+from .._base.memory import is_free
 from .problem import Problem
 
 DIRECT_UNKNOWNS = 6000
@@ -51,22 +52,28 @@ class Jacobian:
     """J, with what it retains of earlier steps. In units of √σ it is symmetric."""
 
     def __init__(self, problem: Problem) -> None:
-        K, entries = problem.covariance.shape
-        self.problem, self.matrices = problem, np.zeros((entries, K, K))
+        K = len(problem.weights)
+        self.problem = problem
+        self.entries: Array = np.empty(0, np.intp)
+        self.matrices: Array = np.empty((0, K, K))
         self.retained = 0.0
         """The share of this J that the next one keeps, in the directions where it would be zero."""
 
     def factor(self, a: Array, z: Array, length: Array) -> tuple[Array, Array]:
         """U where Z is the prox of `a`: the entry of each column, and its (K, columns) values."""
-        self.matrices *= self.retained
         at = np.flatnonzero(z.any(0))
         values, vectors = _eigenpairs(self.problem, at, a[:, at], z[:, at], length[..., at])
         own, rest = ((vectors * part[:, None]) @ vectors.swapaxes(1, 2) for part in (values, values == 0))
-        self.matrices[at] = own + rest @ self.matrices[at] @ rest
-        at = np.flatnonzero(np.einsum("ekk->e", self.matrices) > FORGOTTEN)
-        values, vectors = np.linalg.eigh(self.matrices[at])
-        entry, which = np.nonzero(values > FORGOTTEN)
-        return at[entry], vectors[entry, :, which].T * np.sqrt(length[..., at[entry]] * values[entry, which])
+        entries = np.union1d(self.entries, at)
+        matrices, now = np.zeros((len(entries), len(z), len(z))), np.searchsorted(entries, at)
+        matrices[np.searchsorted(entries, self.entries)] = self.retained * self.matrices
+        matrices[now] = own + rest @ matrices[now] @ rest
+        values, vectors = np.linalg.eigh(matrices)
+        self.entries, self.matrices = (x[values[:, -1] > FORGOTTEN] for x in (entries, matrices))
+        row, which = np.nonzero(values > FORGOTTEN)
+        return entries[row], vectors[row, :, which].T * np.sqrt(
+            length[..., entries[row]] * values[row, which]
+        )
 
 
 def newton_direction(
@@ -89,7 +96,7 @@ def newton_direction(
         return (u * packed[:, at]).sum(0)
 
     right, iterates = gather(layout.sandwich(dense, misfit)), list[Array]()
-    if len(at) <= DIRECT_UNKNOWNS:
+    if len(at) <= DIRECT_UNKNOWNS and is_free(10 * len(at) ** 2):
         lower = _lower_triangle(dense[:, 0], u, layout.rows[at], layout.columns[at])
         diagonal = np.einsum("ii->i", lower)
         diagonal += 1 / share + 2 * np.finfo(float).eps * diagonal

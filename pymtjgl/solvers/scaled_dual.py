@@ -95,10 +95,10 @@ class ScaledDual:
         self.halved_weights = problem.weights[:, 0] / -2
         curvature = np.square(diagonal, dtype=float) / problem.weights[..., None]
         if by_class is None:
-            by_class = problem.penalty.has_prox_by_class and np.count_nonzero(
-                curvature > UNLIKE * curvature.min(0)
+            by_class = problem.penalty.has_prox_by_class and bool(
+                (curvature > UNLIKE * curvature.min(0)).any()
             )
-        self.by_class = bool(by_class)
+        self.by_class = by_class
         typical = curvature if self.by_class else curvature.sum(0) / len(curvature)
         root = (typical / GRADIENT_STEP) ** 0.25
         self.class_unit = root * root * np.sqrt(problem.weights)[..., None]

@@ -18,10 +18,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from .._base.arrays import Array
-from .._base.blas import dot
+from .._base.blas import cholesky, dot
 from .._base.errors import NoMinimiserError
 from .anderson import Anderson
 from .matrix_root import MatrixRoot
@@ -115,11 +114,7 @@ def outer(vectors: Array) -> Array:
 
 
 def _log_dets(matrices: Array) -> Array:
-    try:
-        roots = [scipy.linalg.cholesky(matrix, check_finite=False).diagonal() for matrix in matrices]
-    except np.linalg.LinAlgError:
-        return np.full(len(matrices), -np.inf)
-    return 2 * np.log(roots).sum(1)
+    return np.array([cholesky(np.array(matrix, order="F")) for matrix in matrices])
 
 
 def solve_parts(

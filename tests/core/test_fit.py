@@ -128,7 +128,7 @@ def test_what_a_fit_holds():
 
 
 def test_a_block_too_large_for_memory_is_refused_with_a_lambda_that_fits(monkeypatch):
-    monkeypatch.setattr("pymtjgl.core.limits.available_memory", lambda: 2e7)
+    monkeypatch.setattr("pymtjgl._base.memory.available_memory", lambda: 2e7)
     Y = simulate(900, 30).Y
     with pytest.raises(pymtjgl.TooLargeError, match="block has 900 features") as refusal:
         JGL(Y, "group", 0.1, 0.01)

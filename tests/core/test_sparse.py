@@ -113,7 +113,7 @@ def test_the_dense_methods_take_over_from_it(monkeypatch):
 
 
 def test_a_long_chain_needs_no_square_matrix(monkeypatch):
-    monkeypatch.setattr(limits, "available_memory", lambda: 1e8)
+    monkeypatch.setattr("pymtjgl._base.memory.available_memory", lambda: 1e8)
     classes = as_classes(chain(2500))
     settings = checked_settings(classes, 0.4, 0.02, penalty="group")
     cost = limits.forecast(classes, settings)

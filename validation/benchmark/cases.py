@@ -15,19 +15,17 @@ class Case(NamedTuple):
     lambda1: float
     lambda2: float
     penalty: str = "group"
-    target: float | None = None
-    """The speed-up over R's JGL that the project aims for."""
 
 
 CASES = [
-    Case("tiny", "simone_cancer", 26, 2, 0.1, 0.05, target=10),
-    Case("example", "example.data", 200, 2, 0.15, 0.2, target=25),
-    Case("brca", "tcga_brca", 139, 2, 0.1, 0.05, target=8),
-    Case("brca, fused", "tcga_brca", 139, 2, 0.1, 0.05, "fused", 8),
-    Case("sarcoma", "nakayama", 150, 5, 0.4, 0.05, target=20),
-    Case("sarcoma, fused", "nakayama", 150, 5, 0.4, 0.05, "fused", 200),
-    Case("lung", "gordon", 500, 2, 0.3, 0.05, target=25),
-    Case("thesis-size", "gravier", 1290, 2, 0.2, 0.005, target=20),
+    Case("tiny", "simone_cancer", 26, 2, 0.1, 0.05),
+    Case("example", "example.data", 200, 2, 0.15, 0.2),
+    Case("brca", "tcga_brca", 139, 2, 0.1, 0.05),
+    Case("brca, fused", "tcga_brca", 139, 2, 0.1, 0.05, "fused"),
+    Case("sarcoma", "nakayama", 150, 5, 0.4, 0.05),
+    Case("sarcoma, fused", "nakayama", 150, 5, 0.4, 0.05, "fused"),
+    Case("lung", "gordon", 500, 2, 0.3, 0.05),
+    Case("thesis-size", "gravier", 1290, 2, 0.2, 0.005),
 ]
 GENOME = Case("genome", "chowdary", 22283, 2, 0.95, 0.005)
 LOGGED = {"nakayama", "chowdary"}

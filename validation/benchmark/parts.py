@@ -47,7 +47,6 @@ def versus_peers(Y, case, options):
             "r_s": r_seconds,
             "r_error": distance(theta, optimum),
             "over_r": r_seconds / seconds,
-            "target": case.target,
         }
     if case.penalty == "group" and options.has_gglasso:
         equal, default = peers.gglasso(Y, case, optimum, limit=max(15, 5 * seconds))

@@ -10,6 +10,8 @@ approximation of Zou and Li (2008). An estimate is stationary exactly when it mi
 so the certificate bounds the distance between the two.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from .._base.arrays import Array
@@ -68,7 +70,9 @@ def _rounds(
         layout = part.layout
         new = minimise(part.convexified(anchor), z, accuracy, maxiter, tick, warm_dual=w)
         solved = new.certificate <= target
-        distance = part.certificate_after(new.z, new.certificate, z)
+        # In the user's units alone, the features of the largest precision would hide the others' moves.
+        unit_free = replace(part, units=(part.units > 0) / np.sqrt(abs(layout.diagonal(new.z))))
+        distance = np.maximum(*(one.certificate_after(new.z, new.certificate, z) for one in (part, unit_free)))
         # However small a pair is, it is not stationary if it is about to vanish or to appear.
         distance[layout.by_block(z.any(0) != new.z.any(0)).any(-1)] = np.inf
         near = distance <= target

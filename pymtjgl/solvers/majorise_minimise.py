@@ -72,7 +72,9 @@ def _rounds(
         solved = new.certificate <= target
         # In the user's units alone, the features of the largest precision would hide the others' moves.
         unit_free = replace(part, units=(part.units > 0) / np.sqrt(abs(layout.diagonal(new.z))))
-        distance = np.maximum(*(one.certificate_after(new.z, new.certificate, z) for one in (part, unit_free)))
+        distance = np.maximum(
+            *(one.certificate_after(new.z, new.certificate, z) for one in (part, unit_free))
+        )
         # However small a pair is, it is not stationary if it is about to vanish or to appear.
         distance[layout.by_block(z.any(0) != new.z.any(0)).any(-1)] = np.inf
         near = distance <= target

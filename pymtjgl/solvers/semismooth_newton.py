@@ -40,6 +40,12 @@ UNSOLVABLE, UNREPRESENTABLE = 1e8, 1e13
 """Limits on θ_aa · W_aa, the variance inflation. Newton's system has about its square as condition number,
 and beyond the second limit S itself does not determine the estimate."""
 
+DOUBTFUL, MOST_FAILURES = 1e7, 5
+"""From this inflation on, rounding is to blame once so many proximal steps have failed."""
+
+SHORTEST_REACH = 1e-6
+"""If a σ this far below the shortest fails too, shortening it is no remedy."""
+
 TRIAL_ROUNDS = 3
 """If one of this many first steps from a warm start fails, the start is at fault, and a cold one is tried."""
 
@@ -60,7 +66,7 @@ def semismooth_newton(
         centre[:], w[:] = centre.min(0), w.max(0)
     diagonal, subgradient = layout.diagonal(centre), problem.weights * (w - problem.covariance)
     best, stop = (centre, w, np.full(1, np.inf)), Stop.MAXITER
-    reach, iters, rounds, idle_rounds = 1.0 if warm is None else WARM_REACH, 0, 0, 0
+    reach, iters, rounds, idle_rounds, failures = 1.0 if warm is None else WARM_REACH, 0, 0, 0, 0
     jacobian = Jacobian(problem)
     while best[2][0] > target and iters < maxiter and stop is Stop.MAXITER:
         # The shortest σ lies between the extremes of the two curvatures. `reach` multiplies it.
@@ -89,13 +95,14 @@ def semismooth_newton(
             cold = semismooth_newton(problem, None, target, maxiter - iters, tick)
             return cold.after(Solution.of(METHOD, *best, iters))
         else:
-            reach *= 0.03 if is_near else 0.3
+            reach, failures = reach * (0.03 if is_near else 0.3), failures + (not is_near)
         rounds += 1
         limit = UNREPRESENTABLE if is_solved or best[2][0] < np.inf else UNSOLVABLE
+        limit = DOUBTFUL if failures >= MOST_FAILURES and not (is_solved or is_near) else limit
         if best[2][0] > target and (inflation.max() > limit or is_solved and problem.falls_along(centre)):
             growth = centre * layout.outer(np.sqrt(layout.diagonal(w)))
             return Solution.of(METHOD, growth, w, np.full(1, np.inf), iters, Stop.NO_MINIMISER)
-        if idle_rounds > IDLE_ROUNDS:
+        if idle_rounds > IDLE_ROUNDS or reach < SHORTEST_REACH:
             stop = Stop.ROUNDING
     return Solution.of(METHOD, *best, iters, stop).judged(target)
 

@@ -67,7 +67,7 @@ def cholesky(lower: Array) -> float:
     """Factorise a Fortran-ordered matrix in place. Its log determinant is -inf unless positive definite."""
     if routine("potrf", lower.dtype)(lower, 1, 0, 1)[1]:
         return -np.inf
-    log_det = 2 * float(np.log(lower.diagonal()).sum(dtype=float))
+    log_det = 2 * float(np.add.reduce(np.log(lower.diagonal().astype(float))))
     return log_det if abs(log_det) < np.inf else -np.inf
 
 

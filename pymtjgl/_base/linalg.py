@@ -23,7 +23,7 @@ class Triangles:
 
     def __init__(self, count: int, size: int) -> None:
         self.count, self.size, self.entries = count, size, size * (size + 1) // 2
-        index = np.arange(size)
+        index, self._twos = np.arange(size), np.full(size, 2.0)
         self.diagonal_at = index * size - index * (index - 1) // 2
         self.on_diagonal = np.zeros(count * self.entries, bool)
         self.by_block(self.on_diagonal)[:, self.diagonal_at] = True
@@ -107,10 +107,10 @@ class Triangles:
             failures = [solve(factors[at], right_sides[at], 1, 1, 1)[2] for at in range(len(factors))]
         if any(failures):
             factors[np.flatnonzero(failures)] = np.nan
-        log_dets = np.add.reduce(np.log(factors.diagonal(0, 1, 2)), -1, float)
+        log_dets = np.log(factors.diagonal(0, 1, 2).astype(float)).dot(self._twos)
         if not math.isfinite(sum(log_dets.tolist())):
             log_dets[~np.isfinite(log_dets)] = -np.inf
-        return (log_dets + log_dets).reshape(-1, self.count)
+        return log_dets.reshape(-1, self.count)
 
     def _is_swept(self, packed: Array) -> bool:
         return self.size <= SWEPT_SIZE and len(packed) * self.count >= 3 * (self.size - 1)

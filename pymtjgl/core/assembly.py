@@ -75,16 +75,18 @@ def _matrices(stack: Stack, pieces: list[Piece]) -> tuple[Array, Array, Array, l
     """The diagonals, the sorted pairs (within their jobs), their values, and where each job's begin."""
     a, b = np.concatenate([piece.positions for piece in pieces], axis=1)
     values = np.concatenate([piece.values for piece in pieces], axis=1)
-    own, edges = np.flatnonzero(a == b), np.flatnonzero(a != b)
+    (own,), (edges,) = (a == b).nonzero(), (a != b).nonzero()
     diagonal = np.ones_like(stack.variances)
     diagonal[:, a[own]] = values.take(own, 1)
     if stack.measured is not None:
         diagonal[~stack.measured] = 1
     # Each feature lies in one block, whose entries already ascend, so one key is enough.
-    edges = edges[np.argsort(a[edges], kind="stable")]
+    edges = edges[a[edges].argsort(kind="stable")]
     pairs = np.array([a[edges], b[edges]])
-    starts = np.searchsorted(pairs[0], np.arange(stack.count + 1) * stack.p).tolist()
-    return diagonal, pairs - pairs[0] // stack.p * stack.p, values.take(edges, 1), starts
+    starts = pairs[0].searchsorted(np.arange(0, (stack.count + 1) * stack.p, stack.p)).tolist()
+    if stack.count > 1:
+        pairs -= pairs[0] // stack.p * stack.p
+    return diagonal, pairs, values.take(edges, 1), starts
 
 
 def _cause(classes: Classes, diagonal: Array) -> str:

@@ -41,6 +41,8 @@ class Candidates(NamedTuple):
     @staticmethod
     def joined(parts: Sequence["Candidates"]) -> "Candidates":
         """One after the other."""
+        if len(filled := [part for part in parts if len(part.a)]) == 1:
+            return filled[0]
         return Candidates(*(np.concatenate(field, axis=-1) for field in zip(*parts)))
 
 

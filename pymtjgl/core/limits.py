@@ -79,7 +79,7 @@ def planned(stack: Stack, screening: Screening, warm: Network | None) -> tuple[d
     sizes = np.bincount(labels)
     cost, sparse = dense_cost(K, sizes), dict[int, SparseBatch]()
     worth = cost.flops / SPARSE_HANDICAP
-    large = np.flatnonzero(worth > K * SPARSE_CALLS).tolist()
+    large = (worth > K * SPARSE_CALLS).nonzero()[0].tolist()
     if (
         not large
         or links is None

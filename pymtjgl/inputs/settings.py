@@ -169,15 +169,17 @@ def checked_lambda(name: str, value: Any, features: pd.Index) -> Lambda:
     if isinstance(value, SparseLambda) and value.size == len(features):
         return value
     checked: float | Array
-    if np.ndim(value) == 2:
+    if type(value) is float:
+        checked = value
+    elif np.ndim(value) == 2:
         checked = square_matrix(as_table(value, name), features, name, infinite=True)
     elif np.size(value) == 1 and np.asarray(value).dtype.kind in "iuf":
         checked = float(np.asarray(value).item())
     else:
         hint = "; to try several values, use tune()" if np.size(value) > 1 else f", not {value!r}"
         raise InputError(f"{name} must be a number or a p x p matrix{hint}")
-    if not np.min(checked) >= 0:
-        raise InputError(f"{name} must be zero or positive, but holds {np.min(checked)}")
+    if not (least := checked if isinstance(checked, float) else checked.min()) >= 0:
+        raise InputError(f"{name} must be zero or positive, but holds {least}")
     return checked
 
 

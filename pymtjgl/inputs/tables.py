@@ -115,7 +115,10 @@ def as_table(x: Any, what: str) -> Table:
     if isinstance(x, pd.DataFrame):
         table = Table(_numbers(x, what), _names(x.columns, what), x.index)
     else:
-        table = Table(np.asarray(np.ma.filled(x.astype(float, copy=False), np.nan)), None, None)
+        values = x.astype(float, copy=False)
+        table = Table(
+            values if type(x) is np.ndarray else np.asarray(np.ma.filled(values, np.nan)), None, None
+        )
     # Floats are searched too, as joining or converting columns makes a float of the integer.
     # R's other NA is a signalling NaN, which NumPy would warn of in every sum.
     if (missing := (table.values == R_INTEGER_NA) | np.isnan(table.values)).any():

@@ -41,7 +41,7 @@ class Power(Penalty):
         kept = soft_threshold(a, lam1)
         size = length(kept)
         if self.expo == 0.5:  # The commonest penalty takes the fewest calls.
-            kept *= np.maximum(size - lam2, 0) / np.maximum(size, TINY[size.itemsize])
+            kept *= 1 - lam2 / (np.maximum(size, lam2) + TINY[size.itemsize])
         else:
             safe = size + (size == 0)
             kept *= self._shrunk(safe, lam2) / safe

@@ -83,12 +83,13 @@ def _iterate(search: DualLBFGS, target: float, maxiter: int, tick: Tick) -> Solu
     certificate, iterations, stalled = np.empty(count), np.empty(count, int), np.empty(count, bool)
     active, wanted = np.arange(count), np.full(count, target / CERTIFICATE_PER_RESIDUAL)
     while True:
-        ended = search.stalled.copy()
+        ended = search.stalled
         if search.iters >= maxiter or search.iters >= PATIENCE and search.iters % JUDGED_EVERY == 0:
-            ended |= search.iters >= _allowed_iterations(search, wanted, maxiter)
+            ended = ended | (search.iters >= _allowed_iterations(search, wanted, maxiter))
         ready = (ended | (search.step.residual <= wanted)).nonzero()[0]
         is_worthwhile = len(ready) == len(active) or len(ready) * K * entries > LEAST_TAKEN_OUT
-        if is_worthwhile or np.count_nonzero(ended):
+        if is_worthwhile or len(ready) and ended.any():
+            ended = ended.copy()
             at = active[ready]
             z[:, at], w[:, at], certificate[at] = search.certified(ready)
             iterations[at], stalled[at] = search.iters, search.stalled[ready]

@@ -17,10 +17,13 @@ import numpy as np
 from .._base.arrays import Array, Precision
 from .lbfgs_memory import memory_for
 from .preconditioner import Preconditioner, preconditioner_at
-from .problem import FEW_ENTRIES, Problem
+from .problem import Problem
 from .scaled_dual import DualPoint, ScaledDual
 
 METHOD = "dual L-BFGS"
+
+SINGLE_FROM = 500
+"""On fewer entries, single precision saves less than its conversions cost."""
 
 NEAR = 0.1
 """A start with a smaller residual is taken as it is."""
@@ -73,7 +76,7 @@ class DualLBFGS:
         """Start from a guess at Z and W. With `resume`, W is feasible, and is taken as it is."""
         count = problem.layout.count
         # Single precision doubles the speed of all but the smallest stacks.
-        for dtype in (np.float32, np.float64) if z.size > FEW_ENTRIES and not resume else (np.float64,):
+        for dtype in (np.float32, np.float64) if z.size > SINGLE_FROM and not resume else (np.float64,):
             self.dual = ScaledDual(problem, problem.layout.diagonal(z), dtype)
             if (self._resume if resume else self._start)(*self.dual.scaled(z, w)):
                 break
@@ -125,11 +128,11 @@ class DualLBFGS:
         new = dual.along_arc(old.subgradient, move, self.length if self.is_troubled else 1.0)
         self.iters += 1
         accepted = new.objective <= old.objective + self.noise
-        if (moving := np.count_nonzero(accepted)) < len(accepted) or self.is_troubled:
+        if self.is_troubled or not all(accepted.tolist()):
             self.length = np.where(accepted, np.minimum(LENGTHEN * self.length, 1), self.length / SHORTEN)
             self.is_troubled = True
             self.stalled |= self.length < STALL_BELOW
-            if not moving:
+            if not accepted.any():
                 return
             new = new.replaced(~accepted, old)
         self.point, self.step = new, dual.gradient_step(new)
@@ -144,7 +147,8 @@ class DualLBFGS:
         least = SINGLE_FLOOR * dual.layout.size**0.5 if dual.dtype is np.float32 else DOUBLE_FLOOR
         idle = MOST_IDLE[dual.dtype]
         self.is_troubled |= self.iters >= UNWATCHED
-        if self.is_troubled or np.count_nonzero(residual < least):
+        residuals = residual.tolist()  # Quicker than NumPy's reductions, on the usual few.
+        if self.is_troubled or min(residuals) < least:
             spent = (residual < least) & (2 * wanted < least) | (self.iters > self.best_at + idle)
             spent = (spent | (self.length < SHORT)) & (residual > wanted)
             if dual.dtype is np.float64:
@@ -154,7 +158,7 @@ class DualLBFGS:
         due = self.iters >= self.refit_at
         if due:
             self.refit_at = self.iters + min(self.iters + REFIT_AFTER[0], REFIT_AFTER[1])
-        if due or np.count_nonzero(residual > SETTLED):
+        if due or max(residuals) > SETTLED:
             drift = np.abs(np.log(dual.layout.diagonal(self.point.theta) / dual.diagonal))
             if np.count_nonzero(drift > DRIFT):
                 return self._rescale(drift.max((0, 2)) > DRIFT, dual.dtype)

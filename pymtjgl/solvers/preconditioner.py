@@ -14,12 +14,15 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.arrays import Array
-from .._base.blas import cross, product, routine
+from .._base.blas import cholesky, cross, inverse_from_cholesky, product, routine
 from .._base.linalg import LargeTriangles
 from .scaled_dual import DualPoint, GradientStep, ScaledDual
 
 LARGEST_KRONECKER = 100
 """Beyond this many features, two dense products cost more than the inverse that they would save."""
+
+LARGEST_MILD, MILD_INFLATION = 200, 1.15
+"""They still pay up to this size where the mean θ_aa · W_aa is so low that no factor stands out."""
 
 PER_RESIDUAL = 0.3
 """Far from the optimum a move runs into more bounds than hold now, so f grows by this times the residual."""
@@ -35,6 +38,9 @@ ON_EDGES = 0.6
 
 EXACT_FLOPS, EXACT_PER_FACTOR = 3, 8
 """The pairs of factors that are treated exactly may cost this many inverses, and be this many per factor."""
+
+EDGES_PER_PAIR = 16
+"""A sample of this many edges for each exact pair gives their curvature as well as all edges do."""
 
 
 class Kronecker:
@@ -113,11 +119,10 @@ class Factors:
                 shape = int(2 * layout.size**0.5), layout.size
                 basis = _subspace_step(w, np.random.default_rng(0).random(shape, z.dtype) - 0.5)[0]
             basis, values = _subspace_step(w, basis)
-            own = held[k].nonzero()[0]
+            own = (held[k] > 0).nonzero()[0]
+            damping = PER_RESIDUAL * step.residual[0]
             self.classes.append(
-                _weighed(
-                    basis, 1 / values, root, edges[:, own], held[k, own], PER_RESIDUAL * step.residual[0]
-                )
+                _weighed(basis, 1 / values, root, edges.take(own, 1), held[k].take(own), damping)
             )
 
     def times(self, q: Array) -> Array:
@@ -145,8 +150,12 @@ Preconditioner = Kronecker | Factors
 def preconditioner_at(
     dual: ScaledDual, point: DualPoint, step: GradientStep, last: Preconditioner | None
 ) -> Preconditioner:
-    """The estimate that suits the blocks' size."""
-    if dual.layout.size <= LARGEST_KRONECKER:
+    """The estimate that suits the blocks."""
+    layout = dual.layout
+    if layout.size <= LARGEST_KRONECKER or (
+        layout.size <= LARGEST_MILD
+        and (layout.diagonal(point.theta) * layout.diagonal(point.w)).mean() < MILD_INFLATION
+    ):
         return Kronecker(dual, point, step)
     return Factors(dual, point, step, last if isinstance(last, Factors) else None)
 
@@ -180,7 +189,7 @@ def _flattest_pairs(theta: Array, limit: float, most: int) -> tuple[Array, Array
     products = theta[i] * theta[j]
     count = min(max(np.count_nonzero(products < limit), 1), most)
     # A weak factor is a poor eigenvector, so it counts twice against its pairs.
-    chosen = np.sort(np.argsort(products * theta[j], kind="stable")[:count])
+    chosen = np.sort((products * theta[j]).argsort(kind="stable")[:count])
     return i[chosen], j[chosen]
 
 
@@ -196,6 +205,10 @@ def _weighed(
 
     most = min(EXACT_PER_FACTOR * rank, int((EXACT_FLOPS * size**3 / max(len(held), size)) ** 0.5))
     i, j = _flattest_pairs(theta, share - 2 * damping, most)
+    if (stride := len(held) // (EDGES_PER_PAIR * len(i) + size)) > 1:
+        weights = np.where(edges[0] == edges[1], 1, stride * (np.arange(len(held)) % stride == 0))
+        kept = np.flatnonzero(weights)
+        edges, held = edges.take(kept, 1), held.take(kept) * weights.take(kept).astype(held.dtype)
     first, second = (basis[: j.max() + 1].take(ends, 1) for ends in edges)
     first *= np.sqrt(held)
     on_edges, norm, top = np.empty((len(i), len(held)), basis.dtype), np.where(i == j, 0.5, 0.5**0.5), 0
@@ -209,8 +222,8 @@ def _weighed(
     curvature = routine("syrk", basis.dtype)(2 * ON_EDGES, on_edges.T, trans=1, lower=1) * norms
     # Edges come and go, so no direction is taken to be wholly free of them.
     np.einsum("ii->i", curvature)[:] += theta[i] * theta[j] + share / 100 + damping
-    factor = routine("potrf", curvature.dtype)(curvature, lower=1)[0]
-    with_strong = routine("potri", factor.dtype)(factor, lower=1)[0] * (2 * unit * norms)
+    cholesky(curvature := np.asfortranarray(curvature))
+    with_strong = inverse_from_cholesky(curvature) * (2 * unit * norms)
     with_factors[i, j] = with_factors[j, i] = 0
 
     extra = (with_rest - 1)[:, None] * root**2, (with_factors - with_rest - with_rest[:, None] + 1) / 2

@@ -40,7 +40,8 @@ def networkInferenceGlassoBIC(dataNet: Any, nb_rho: int = 100) -> GlassoPath:
     if len(classes.features) < 2:
         raise InputError("dataNet has one feature, and a network needs two: skip the blocks of size 1")
     classes = classes.standardised
-    settings = checked_settings(classes, 0, 0, penalty="group")
+    # The path gives the inverses too, and inverting magnifies an error.
+    settings = checked_settings(classes, 0, 0, penalty="group", tol=1e-6)
     depth = 1e-4 if classes.sizes[0] > len(classes.features) else 1e-2
     penalties = np.geomspace(1, depth, count) * (emptying_lambda1(classes, settings) or 1)
     search = Search(Joint(settings), classes, Criterion("bic"), keep_fits=True)

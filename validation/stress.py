@@ -8,11 +8,11 @@ import signal
 import sys
 import time
 import warnings
-from collections import Counter
 from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 import pymtjgl
 from pymtjgl._base.parallel import parallel_map
@@ -60,8 +60,11 @@ def random_problem(seed):
     return Y, penalty, lambda1, lambda2, weights, bool(rng.random() < 0.2)
 
 
-def outcome(seed, seconds=0):
-    """How one problem ends. A tight fit is checked independently, and the default fit against that."""
+def outcome(seed, seconds=0, times=None):
+    """How one problem ends. A tight fit is checked independently, and the default fit against that.
+
+    The CPU seconds of the default fit are added to the list `times`.
+    """
     Y, penalty, lambda1, lambda2, weights, diagonal = random_problem(seed)
     name = penalty if isinstance(penalty, str) else f"power {penalty}"
 
@@ -73,6 +76,7 @@ def outcome(seed, seconds=0):
                 Y, name, lambda1, lambda2, weights=weights, penalize_diagonal=diagonal, **options
             )
 
+    start = time.process_time()
     try:
         default = fit()
     except TimeoutError:
@@ -82,6 +86,9 @@ def outcome(seed, seconds=0):
             return "WRONG: refused"
         unheld = not np.any(lambda1) and (lambda2 == 0 or penalty in (*FUSING, -0.5))
         return "refused: no minimiser" if unheld else "refused: beyond double precision"
+    finally:
+        if times is not None:
+            times.append(time.process_time() - start)
     if not default.converged:
         return f"warned: stopped by {default.stop}" + ", with the cause named" * bool(default.cause)
     try:
@@ -128,7 +135,8 @@ def time_limit(seconds):
 
 
 def labelled_outcome(seconds, seed):
-    return outcome(seed, seconds), random_problem(seed)[1] not in NOT_CONVEX
+    kind = outcome(seed, seconds, times := [])
+    return kind, random_problem(seed)[1] not in NOT_CONVEX, times[0]
 
 
 def main():
@@ -139,13 +147,16 @@ def main():
     parser.add_argument("--limit", type=float, default=0, help="CPU seconds per fit; 0 for no limit")
     args = parser.parse_args()
     seeds, start = range(args.first, args.first + args.problems), time.perf_counter()
-    outcomes = [tuple(one) for one in parallel_map(labelled_outcome, args.limit, seeds, n_jobs=args.jobs)]
-    counts, kinds = Counter(outcomes), Counter(kind for kind, _ in outcomes)
-    print("convex  other")
-    for kind, _ in kinds.most_common():
-        examples = "" if kind in GOOD else [seed for seed, one in zip(seeds, outcomes) if one[0] == kind][:20]
-        print(f"{counts[kind, True]:6d} {counts[kind, False]:6d}  {kind} {examples}")
-    print(f"{time.perf_counter() - start:.0f} s")
+    outcomes = parallel_map(labelled_outcome, args.limit, seeds, n_jobs=args.jobs)
+    table = pd.DataFrame(outcomes, seeds, ["kind", "convex", "seconds"])
+    kinds = table["kind"].value_counts().index
+    print("convex  other  longest fit")
+    for kind in kinds:
+        own = table[table["kind"] == kind]
+        examples = "" if kind in GOOD and len(own) > 20 else own.index[:20].tolist()
+        convex, longest = own["convex"].sum(), own["seconds"].max()
+        print(f"{convex:6d} {len(own) - convex:6d} {longest:10.1f} s  {kind} {examples}")
+    print(f"{(table['seconds'] > 3).sum()} fits took over 3 s. In all, {time.perf_counter() - start:.0f} s")
     sys.exit(any(kind.startswith("WRONG") for kind in kinds))
 
 

@@ -11,6 +11,7 @@ for j = 1, …, k in turn it is clipped to (a_j + … + a_k + c ± λ2) / (k - j
 all entries are done at once. With weights, the sums are weighted, and are divided by the total weight.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,28 +52,42 @@ class Ordered(Penalty):
 
 
 def _denoise(a: Array, lam2: Array, weights: Array | None = None) -> Array:
-    K = len(a)
-    weights = np.ones((K, 1), a.dtype) if weights is None else weights
-    terms = weights * a
-    # Each run is summed afresh, since a difference of running sums would lose a light class.
-    sums, masses = np.zeros_like(a), np.zeros_like(weights)
-    for j in range(K):
-        sums[j], masses[j] = terms[j], weights[j]
-        for k in range(j + 1, K):
-            np.add(sums[k - 1], terms[k], out=sums[k])
-            np.add(masses[k - 1], weights[k], out=masses[k])
-        means, slack = sums[j:] / masses[j:], lam2 / masses[j:]
-        if not j:
-            low, high, last = (means - slack)[:-1], (means + slack)[:-1], means[-1]
-            continue
+    K, centre = len(a), a.mean(0) if weights is None else 0  # Centring keeps the running sums small.
+    runs = _even_runs(a - centre, lam2) if weights is None else _weighted_runs(a, lam2, weights)
+    means, slack = next(runs)
+    low, high, last = (means - slack)[:-1], (means + slack)[:-1], means[-1].copy()
+    for j, (means, slack) in enumerate(runs, 1):
         _clip(last, means[-1] - slack[-1], means[-1] + slack[-1])
-        _clip(low[j:], means[:-1] - 2 * slack[:-1], means[:-1])
-        _clip(high[j:], means[:-1], means[:-1] + 2 * slack[:-1])
+        width = 2 * slack[:-1]
+        _clip(low[j:], means[:-1] - width, means[:-1])
+        _clip(high[j:], means[:-1], means[:-1] + width)
     z = np.empty_like(a)
     z[-1] = last
     for k in range(K - 2, -1, -1):
         np.minimum(np.maximum(z[k + 1], low[k]), high[k], out=z[k])
+    z += centre
     return z
+
+
+def _even_runs(a: Array, lam2: Array) -> Iterator[tuple[Array, Array]]:
+    """For each j, the means of the runs that start there, and λ2 over their lengths. It uses `a` up."""
+    K, means = len(a), np.empty_like(a)
+    for k in range(1, K):
+        a[k] += a[k - 1]
+    shares = 1 / np.arange(1, K + 1, dtype=a.dtype)[:, None]
+    slack = lam2 * shares
+    for j in range(K):
+        np.subtract(a[j:], a[j - 1] if j else 0, out=means[j:])
+        means[j:] *= shares[: K - j]
+        yield means[j:], slack[: K - j]
+
+
+def _weighted_runs(a: Array, lam2: Array, weights: Array) -> Iterator[tuple[Array, Array]]:
+    """The same with weights. Each run is summed afresh, since a difference would lose a light class."""
+    terms = weights * a
+    for j in range(len(a)):
+        masses = weights[j:].cumsum(0)
+        yield terms[j:].cumsum(0) / masses, lam2 / masses
 
 
 def _clip(values: Array, low: Array, high: Array) -> None:

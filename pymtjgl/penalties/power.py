@@ -139,7 +139,7 @@ def _shares_kept(c: Array, m: Array, power: float, lower_bound: Array) -> Array:
     """r / D_k, where D_k = r + m_k·r^power and r solves ‖c / D‖ = 1; zero if no positive r does."""
     # 1 / ‖c / D‖ is concave in r^order, so Newton's method rises to the root (Moré and Sorensen 1983).
     order, r = max(power, 1), np.maximum(lower_bound, NO_LENGTH)
-    for _ in range(100):
+    for _ in range(500):
         shares = r / (r + m * r**power)
         squares = (c / r * shares) ** 2
         total = squares.sum(0)

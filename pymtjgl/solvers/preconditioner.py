@@ -80,9 +80,9 @@ class _ClassFactors(NamedTuple):
     """The extra weight of a factor paired with a direction outside the basis."""
     with_factors: Array
     """The extra weight of a pair of factors."""
-    strong_pairs: Array
+    flat_pairs: Array
     """Where the flattest pairs are in `with_factors`."""
-    with_strong: Array
+    with_flat: Array
     """The weights of those pairs, which are coupled."""
 
 
@@ -106,10 +106,8 @@ class Factors:
         nonzero = z[:, 0].take(at, 1)
         if dual.by_class:
             nonzero = nonzero * dual.unit[:, 0].take(at, 1)
-        edges, held = (
-            np.array([layout.rows[at], layout.columns[at]]),
-            _held(nonzero, roots, dual.problem.penalty.fuses),
-        )
+        edges = np.array([layout.rows[at], layout.columns[at]])
+        held = _held(nonzero, roots, dual.problem.penalty.fuses)
         self.classes: list[_ClassFactors] = []
         for k, root in enumerate(roots[:, 0]):
             w = layout.lower(point.w[k] * layout.outer(np.sqrt(diagonal[k])))
@@ -130,11 +128,11 @@ class Factors:
         symm, symv, syr2k = (routine(name, q.dtype) for name in ("symm", "symv", "syr2k"))
         result = q * self.diagonal_weights
         for own, total, factors in zip(q, result, self.classes):
-            lower, scaled, strong = self.layout.lower(own), factors.scaled, factors.strong_pairs
+            lower, scaled, flat = self.layout.lower(own), factors.scaled, factors.flat_pairs
             along = symm(1.0, lower, scaled.T, lower=1).T
             pairs = cross(along, scaled)
             weighed = factors.with_factors * pairs
-            weighed.ravel()[strong] += symv(1.0, factors.with_strong, pairs.take(strong), lower=1)
+            weighed.ravel()[flat] += symv(1.0, factors.with_flat, pairs.take(flat), lower=1)
             along *= factors.with_rest
             along += product(weighed, scaled)
             total += self.layout.triangle(syr2k(1.0, scaled.T, along.T, 0.0, lower, lower=1, overwrite_c=1))
@@ -223,11 +221,11 @@ def _weighed(
     # Edges come and go, so no direction is taken to be wholly free of them.
     np.einsum("ii->i", curvature)[:] += theta[i] * theta[j] + share / 100 + damping
     cholesky(curvature := np.asfortranarray(curvature))
-    with_strong = inverse_from_cholesky(curvature) * (2 * unit * norms)
+    with_flat = inverse_from_cholesky(curvature) * (2 * unit * norms)
     with_factors[i, j] = with_factors[j, i] = 0
 
     extra = (with_rest - 1)[:, None] * root**2, (with_factors - with_rest - with_rest[:, None] + 1) / 2
     by_rest, by_factors = (np.asarray(each, basis.dtype) for each in extra)
     return _ClassFactors(
-        basis, basis * root, by_rest, by_factors, i * rank + j, np.asfortranarray(with_strong, basis.dtype)
+        basis, basis * root, by_rest, by_factors, i * rank + j, np.asfortranarray(with_flat, basis.dtype)
     )

@@ -84,7 +84,10 @@ def outcome(seed, seconds=0, times=None):
     except pymtjgl.NoMinimiserError:
         if min(np.linalg.matrix_rank(np.corrcoef(x.T), 1e-9) for x in Y) == Y[0].shape[1]:
             return "WRONG: refused"
-        unheld = not np.any(lambda1) and (lambda2 == 0 or penalty in (*FUSING, -0.5))
+        # Fused classes can grow only together, in a direction in which none of them varies.
+        pooled = np.vstack([x - x.mean(0) for x in Y])
+        together = penalty in FUSING and np.linalg.matrix_rank(pooled / pooled.std(0)) < pooled.shape[1]
+        unheld = not np.any(lambda1) and (lambda2 == 0 or penalty == -0.5 or together)
         return "refused: no minimiser" if unheld else "refused: beyond double precision"
     finally:
         if times is not None:

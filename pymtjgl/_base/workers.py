@@ -49,9 +49,11 @@ class _Worker:
     def __init__(self, rank: int) -> None:
         self.due = START_AFTER * (1 + rank / 4)
         self.executor: Any = None
+        self.process: Any = None
 
     def assist(self, job: "_Job") -> None:
         """Take tasks while there are any. One that fails here goes back, to raise its error in the caller."""
+        import psutil
         from joblib.externals.loky import ProcessPoolExecutor
 
         if job.is_over.wait(max(0, self.due - _Worker.shareable_seconds)):
@@ -64,6 +66,7 @@ class _Worker:
                 1, timeout=IDLE_TIMEOUT, initializer=_end_with, initargs=[os.getpid()]
             )
             self.executor.submit(run_task, bool, 0, 0).result()
+            self.process = psutil.Process(self.executor.submit(os.getpid).result())
             while job.run_next(lambda *one: self.executor.submit(run_task, job.call, *one).result()):
                 pass
         except BaseException:
@@ -71,9 +74,15 @@ class _Worker:
 
     def stop(self) -> None:
         """End the process, with any task that it is running."""
-        executor, self.executor = self.executor, None
+        import psutil
+
+        executor, process, self.executor, self.process = self.executor, self.process, None, None
+        # loky's own `kill_workers` crashes its manager thread if a task has just been submitted.
+        if process is not None:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         if executor is not None:
-            executor.shutdown(wait=False, kill_workers=True)
+            executor.shutdown(wait=False)
 
 
 class _Job:

@@ -89,7 +89,7 @@ class Triangles:
             return self._swept(packed)
         inverses = _identities(packed.size // self.entries, self.size, packed.dtype).copy()
         log_dets = self._factorised(packed, inverses.swapaxes(1, 2))
-        return inverses.reshape(len(inverses), -1).take(self._in_matrix, 1).reshape(packed.shape), log_dets
+        return self.pack(inverses).reshape(packed.shape), log_dets
 
     def inverse(self, packed: Array) -> tuple[Array, Array] | None:
         """The inverses and each class's summed log determinant; None unless all are positive definite."""
@@ -98,7 +98,7 @@ class Triangles:
 
     def _factorised(self, packed: Array, right_sides: Array | None = None) -> Array:
         """Log determinants by Cholesky's method. Any Fortran-ordered right sides become the solutions."""
-        factors = packed.reshape(-1, self.entries).take(self._in_triangle, 1).swapaxes(1, 2)
+        factors = self.unpack(packed).reshape(-1, self.size, self.size).swapaxes(1, 2)
         if right_sides is None:
             factorise = routine("potrf", packed.dtype)
             failures = [factorise(factor, 1, 0, 1)[1] for factor in factors]
@@ -150,8 +150,7 @@ class Triangles:
 
     def sandwich(self, matrices: Array, packed: Array) -> Array:
         """M X M, packed, for symmetric (K, count, size, size) matrices M and packed X."""
-        products = matrices @ self.unpack(packed) @ matrices
-        return products.reshape(-1, self.size**2).take(self._in_matrix, 1).reshape(packed.shape)
+        return self.pack(matrices @ self.unpack(packed) @ matrices).reshape(packed.shape)
 
     def eigh(self, matrices: Array) -> tuple[Array, Array]:
         """Eigenvalues, and eigenvectors as rows, of dense symmetric matrices."""

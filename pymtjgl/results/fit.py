@@ -9,6 +9,7 @@ import pandas as pd
 
 from .._base.arrays import Array
 from .._base.errors import ConvergenceWarning
+from ..inputs.classes import Classes
 from ..inputs.settings import Settings
 from .network import Network
 
@@ -77,8 +78,7 @@ class Fit(Network):
         return refit(self, Y)
 
     def _criteria(self, gamma: float = 0) -> dict[str, float]:
-        p = len(self.features) if self.measured is None else self.measured.sum(1)
-        return information_criteria(self.sizes, self.loss, np.count_nonzero(self.values, axis=1), p, gamma)
+        return information_criteria(self, self.loss, np.count_nonzero(self.values, axis=1), gamma)
 
     @property
     def aic(self) -> float:
@@ -102,8 +102,9 @@ class Fit(Network):
         return [*super()._lines(), self.status()]
 
 
-def information_criteria(sizes: Array, loss: Array, free: Array, p: Any, gamma: float) -> dict[str, float]:
-    """AIC, BIC and the extended BIC, from each class's samples, loss, free parameters and features."""
+def information_criteria(data: Classes | Fit, loss: Array, free: Array, gamma: float) -> dict[str, float]:
+    """AIC, BIC and the extended BIC, from each class's loss and free parameters."""
+    sizes, p = data.sizes, len(data.features) if data.measured is None else data.measured.sum(1)
     deviance = float(sizes @ loss)
     bic, extension = deviance + float(np.log(sizes) @ free), 4 * gamma * float((np.log(p) * free).sum())
     return {"aic": deviance + 2 * float(free.sum()), "bic": bic, "ebic": bic + extension}

@@ -65,8 +65,7 @@ class Estimator(ABC):
 
     def information(self, result: Any, classes: Classes, gamma: float) -> Row:
         """AIC, BIC and the extended BIC."""
-        p = len(classes.features) if classes.measured is None else classes.measured.sum(1)
-        return information_criteria(classes.sizes, result.loss, self.degrees_of_freedom(result), p, gamma)
+        return information_criteria(classes, result.loss, self.degrees_of_freedom(result), gamma)
 
     def held_out_loss(self, result: Any, training: Classes, held_out: Classes) -> float:
         """Σ [(x - mean)ᵀ Θ_k (x - mean) - log det Θ_k] over the rows left out, about the training mean."""

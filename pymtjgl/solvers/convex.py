@@ -89,13 +89,12 @@ def _iterate(search: DualLBFGS, target: float, maxiter: int, tick: Tick) -> Solu
     while True:
         if search.iters == SLOW_AFTER and search.dual.layout.size > LARGEST_KRONECKER:
             wanted = np.minimum(wanted, target / CERTIFICATE_PER_RESIDUAL / 2)
-        ended = search.stalled
+        ended = search.stalled.copy()
         if search.iters >= maxiter or search.iters >= PATIENCE and search.iters % JUDGED_EVERY == 0:
-            ended = ended | (search.iters >= _allowed_iterations(search, wanted, maxiter))
+            ended |= search.iters >= _allowed_iterations(search, wanted, maxiter)
         ready = (ended | (search.step.residual <= wanted)).nonzero()[0]
         is_worthwhile = len(ready) == len(active) or len(ready) * K * entries > LEAST_TAKEN_OUT
         if is_worthwhile or len(ready) and ended.any():
-            ended = ended.copy()
             at = active[ready]
             z[:, at], w[:, at], certificate[at] = search.certified(ready)
             iterations[at], stalled[at] = search.iters, search.stalled[ready]

@@ -108,6 +108,7 @@ class Factors:
             nonzero = nonzero * dual.unit[:, 0].take(at, 1)
         edges = np.array([layout.rows[at], layout.columns[at]])
         held = _held(nonzero, roots, dual.problem.penalty.fuses)
+        damping = PER_RESIDUAL * step.residual[0]
         self.classes: list[_ClassFactors] = []
         for k, root in enumerate(roots[:, 0]):
             w = layout.lower(point.w[k] * layout.outer(np.sqrt(diagonal[k])))
@@ -118,7 +119,6 @@ class Factors:
                 basis = _subspace_step(w, np.random.default_rng(0).random(shape, z.dtype) - 0.5)[0]
             basis, values = _subspace_step(w, basis)
             own = (held[k] > 0).nonzero()[0]
-            damping = PER_RESIDUAL * step.residual[0]
             self.classes.append(
                 _weighed(basis, 1 / values, root, edges.take(own, 1), held[k].take(own), damping)
             )

@@ -110,8 +110,8 @@ class ScaledDual:
         self.to_w = 1 / (self.dual_unit * problem.weights[..., None].astype(dtype))
         self.covariance = layout.by_block(problem.covariance).astype(dtype, copy=False)
         if self.by_class:
-            self.units = self.unit.reshape(len(diagonal), -1).astype(float)
-            self.steps = self.units * self.dual_unit.reshape(len(diagonal), -1)
+            self.flat_unit = self.unit.reshape(len(diagonal), -1).astype(float)
+            self.steps = self.flat_unit * self.dual_unit.reshape(len(diagonal), -1)
             return
         lam1 = lam2 = self.dual_unit.ravel()
         if problem.penalty.degree != 1:
@@ -128,8 +128,8 @@ class ScaledDual:
         """The prox of the penalty, or of the penalty divided by t, in these units."""
         flat = a.reshape(len(a), -1)
         if self.by_class:
-            z = self.problem.prox_by_class(flat * self.units, self.steps if t is None else self.steps / t)
-            return (z / self.units).astype(a.dtype).reshape(a.shape)
+            z = self.problem.prox_by_class(flat * self.flat_unit, self.steps if t is None else self.steps / t)
+            return (z / self.flat_unit).astype(a.dtype).reshape(a.shape)
         lambdas = (self.lam1, self.lam2) if t is None else (self.lam1 / t, self.lam2 / t)
         return self.problem.prox(flat, *lambdas).reshape(a.shape)
 
@@ -138,7 +138,7 @@ class ScaledDual:
         problem, flat = self.problem, z.reshape(len(z), -1)
         if self.by_class:
             share = 1 - self.layout.on_diagonal / 2
-            charges = problem.penalty.value(flat * self.units, problem.lam1, problem.lam2) * share
+            charges = problem.penalty.value(flat * self.flat_unit, problem.lam1, problem.lam2) * share
         else:
             charges = problem.penalty.value(flat, self.lam1, self.lam2)
         return self.layout.by_block(charges).sum(-1)

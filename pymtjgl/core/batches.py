@@ -17,6 +17,9 @@ from .stack import MOST_ENTRIES, Stack
 MOST_PADDING = 6000
 """An iteration on this many more entries costs about as much as Python's overhead for one more batch."""
 
+MOST_MERGED = 4500
+"""The same for blocks that become one, whose inverse then costs more as well."""
+
 LARGEST_FACTOR = 1e150
 """Keeps a change of units from turning an infinite lambda's stand-in into a true infinity."""
 
@@ -102,13 +105,17 @@ class Batch:
         return z / layout.outer(problem.units + is_unit)
 
 
-def batches(labels: Array, wanted: Array, classes: int, *, padded: bool) -> Iterator[Batch]:
-    """The wanted blocks: single features as one batch, then the largest first, with others if `padded`."""
-    if len(wanted) == 1 and wanted[0]:
-        yield Batch(np.arange(len(labels))[None])
+def batches(labels: Array, wanted: Array, classes: int, *, padded: bool, merged: bool) -> Iterator[Batch]:
+    """The wanted blocks: single features as one batch, then the largest first, with others if `padded`.
+
+    With `merged`, they become one block if that adds few entries. Its optimum has no edge between them.
+    """
+    sizes = np.bincount(labels)
+    largest, total = int((sizes * wanted).max()), int(sizes @ wanted)
+    if total and classes * (total**2 - largest**2) <= MOST_MERGED * merged:
+        yield Batch(wanted[labels].nonzero()[0][None])
         return
-    sizes, features = np.bincount(labels), np.argsort(labels, kind="stable")
-    starts = sizes.cumsum() - sizes
+    features, starts = np.argsort(labels, kind="stable"), sizes.cumsum() - sizes
     if len(alone := np.flatnonzero(wanted & (sizes == 1))):
         yield Batch(features[starts[alone], None])
     waiting = np.flatnonzero(wanted & (sizes > 1))

@@ -76,10 +76,14 @@ def _pieces(stack: Stack, screening: Screening, warm: Network | None) -> Iterato
     if len(alone) and len(easy := alone[have_closed_form(stack, alone)]):
         waiting[labels[easy]] = False
         yield solved_singles(stack, easy)
+    padded = settings.solver == "auto"
+    # Only the blocks that the penalty itself keeps apart stay apart when they are solved as one.
+    is_exact = screening.links is not None and settings.blocks is None and settings.penalty.convex
+    merged = padded and is_exact and stack.count == 1
     with progress(f"Fitting blocks of up to {sizes.max():,} features") as tick:
         while sparse:
             yield finished(stack, *solve_sparse(stack, sparse.popitem()[1], warm, tick))
-        for batch in batches(labels, waiting, len(stack.variances), padded=settings.solver == "auto"):
+        for batch in batches(labels, waiting, len(stack.variances), padded=padded, merged=merged):
             problem = batch.problem_in(stack)
             start = None if warm is None else batch.start(warm, problem)
             with _threads_for(batch.layout.size):

@@ -91,22 +91,21 @@ class DualLBFGS:
         self.best, self.best_at = self.step.residual.copy(), np.zeros(count, int)
 
     def _start(self, z: Array, subgradient: Array) -> bool:
-        """Halve Λ + Z while that helps. It draws W towards S, along a segment that is soon feasible."""
+        """Halve Λ + Z once if that helps, and until it is feasible. That draws W towards S."""
         point = self.dual.evaluate(subgradient + z)
-        searching = point.objective == np.inf
+        searching, is_stepped = point.objective == np.inf, False
         if np.count_nonzero(searching) < len(searching):
-            self.point, self.step = point, self.dual.gradient_step(point)
-            searching |= self.step.residual > NEAR
-            if not np.count_nonzero(searching):
-                return True
+            self._go_to(point)
+            searching, is_stepped = searching | (self.step.residual > NEAR), True
         for halvings in range(1, np.finfo(z.dtype).nmant // 2 + 4):
-            t = 0.5**halvings
-            trial = self.dual.along_arc(subgradient * t, z.copy(), t)
-            searching &= (trial.objective < point.objective) | (point.objective == np.inf)
             if not np.count_nonzero(searching):
                 break
-            point = point.replaced(searching, trial)
-        return self._go_to(point)
+            t = 0.5**halvings
+            trial = self.dual.along_arc(subgradient * t, z.copy(), t)
+            if np.count_nonzero(better := searching & (trial.objective < point.objective)):
+                point, is_stepped = point.replaced(better, trial), False
+            searching = point.objective == np.inf
+        return np.inf not in point.objective.tolist() if is_stepped else self._go_to(point)
 
     def _resume(self, z: Array, subgradient: Array) -> bool:
         """Take so short a step that it only projects Λ again."""

@@ -15,7 +15,7 @@ from .arrays import Array
 LONGEST_VECTOR = 2**30
 """BLAS counts entries in 32 bits, and does nothing if the count overflows. Longer vectors go in pieces."""
 
-LARGEST_SOLVED = 160
+LARGEST_SOLVED = 128
 """OpenBLAS inverts a small triangle without blocking, at a third of the speed of a triangular solve."""
 
 

@@ -2,10 +2,11 @@
 
 import math
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import UNCHECKED, Array
 from .blas import cholesky, dot, inverse_from_cholesky, routine
 
 STACKED_SIZE = 64
@@ -13,6 +14,13 @@ STACKED_SIZE = 64
 
 SWEPT_SIZE = 16
 """Up to this many rows, elimination on a whole stack at once beats a loop of LAPACK calls."""
+
+
+def block_dots(a: Array, b: Array) -> Any:
+    """The inner product on each block of (K, count, m) arrays, as a number if there is only one block."""
+    if a.shape[1] == 1:
+        return np.float64(dot(a, b))
+    return np.einsum("kbe,kbe->b", a, b).astype(float)
 
 
 class Triangles:
@@ -67,17 +75,20 @@ class Triangles:
 
     def outer(self, vectors: Array) -> Array:
         """The packed outer products of (..., count, size) vectors with themselves."""
-        products = vectors.take(self.rows, -1) * vectors.take(self.columns, -1)
+        products = vectors.take(self.rows, -1, mode=UNCHECKED)
+        products *= vectors.take(self.columns, -1, mode=UNCHECKED)
         return products.reshape(vectors.shape[:-2] + (-1,))
 
     def pack(self, matrices: Array) -> Array:
         """One triangle of (..., count, size, size) matrices."""
-        flat = matrices.reshape(*matrices.shape[:-2], -1)
-        return flat.take(self._in_matrix, axis=-1).reshape(*matrices.shape[:-3], -1)
+        return self._triangles(matrices).reshape(matrices.shape[:-3] + (-1,))
+
+    def _triangles(self, matrices: Array) -> Array:
+        return matrices.reshape(-1, self.size**2).take(self._in_matrix, 1, mode=UNCHECKED)
 
     def unpack(self, packed: Array) -> Array:
         """Exactly symmetric (..., count, size, size) matrices."""
-        return self.by_block(packed).take(self._in_triangle, -1)
+        return self.by_block(packed).take(self._in_triangle, -1, mode=UNCHECKED)
 
     def log_det(self, packed: Array) -> Array:
         """Log determinants, (K, count); -inf for a matrix that is not positive definite."""
@@ -89,7 +100,7 @@ class Triangles:
             return self._swept(packed)
         inverses = _identities(packed.size // self.entries, self.size, packed.dtype).copy()
         log_dets = self._factorised(packed, inverses.swapaxes(1, 2))
-        return self.pack(inverses).reshape(packed.shape), log_dets
+        return self._triangles(inverses).reshape(packed.shape), log_dets
 
     def inverse(self, packed: Array) -> tuple[Array, Array] | None:
         """The inverses and each class's summed log determinant; None unless all are positive definite."""
@@ -145,12 +156,13 @@ class Triangles:
         products = matrices @ self.unpack(w)
         products.reshape(-1, self.size**2)[:, :: self.size + 1] -= 1
         traces = abs(np.einsum("kbij,kbji->kb", products, products))
-        steps = units[..., None] * (products @ matrices) * units[..., None, :]
-        return np.where(self.log_det(z) > -np.inf, traces, np.inf), np.einsum("kbij,kbij->kb", steps, steps)
+        traces[self.log_det(z) == -np.inf] = np.inf
+        squares, weights = np.square(products @ matrices), np.square(units)
+        return traces, (weights[..., None, :] @ squares @ weights[..., None])[..., 0, 0]
 
     def sandwich(self, matrices: Array, packed: Array) -> Array:
         """M X M, packed, for symmetric (K, count, size, size) matrices M and packed X."""
-        return self.pack(matrices @ self.unpack(packed) @ matrices).reshape(packed.shape)
+        return self._triangles(matrices @ self.unpack(packed) @ matrices).reshape(packed.shape)
 
     def eigh(self, matrices: Array) -> tuple[Array, Array]:
         """Eigenvalues, and eigenvectors as rows, of dense symmetric matrices."""

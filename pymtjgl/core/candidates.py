@@ -89,11 +89,12 @@ def in_tile(stack: Stack, rows: Any, columns: Any, mask: Array, floor: Any) -> C
     above = exceeds(tile, weights, floor)
     if mask.size > 1 or not mask.item():
         above &= mask
-    at = np.flatnonzero(above)
-    job, a, b = np.unravel_index(at, above.shape)
+    at, own = above.ravel().nonzero()[0], np.arange(stack.count * stack.p).reshape(stack.count, -1)
     pulls = tile.reshape(len(tile), -1).take(at, 1) * weights[:, None]
-    own, first = np.arange(stack.p), job * stack.p
-    return Candidates(first + own[rows][a], first + own[columns][b], pulls)
+    height, width = above.shape[1:]
+    row = at // width
+    column = at - (row - row // height) * width
+    return Candidates(own[:, rows].take(row), own[:, columns].take(column), pulls)
 
 
 def listed(stack: Stack) -> Candidates:

@@ -18,7 +18,7 @@ class Fused(Penalty):
     allows_unmeasured = True
 
     def coupling(self, z: Array) -> Array:
-        return sum((np.abs(z[:k] - z[k]).sum(0) for k in range(1, len(z))), np.zeros_like(z[0]))
+        return sum((np.abs(z[:k] - z[k]).sum(0) for k in range(1, len(z))), np.zeros(z.shape[1:], z.dtype))
 
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
         return soft_threshold(fuse_few(a, lam2) if len(a) <= 2 else in_chunks(_fuse, a, lam2), lam1)
@@ -32,7 +32,10 @@ def fuse_by_class(fuse: Callable[..., Array], a: Array, steps: Array, lam1: Arra
 
     Which classes lie above a positive level depends on λ1 only as a shift of `a`, and likewise below.
     """
-    fuse, z = _fuse_two if len(a) == 2 else fuse, np.zeros_like(a)
+    fuse = _fuse_two if len(a) == 2 else fuse
+    if not lam1.any():
+        return fuse(a, lam2, 1 / steps)
+    z = np.zeros_like(a)
     lowered = np.hstack([a, -a]) - np.tile(steps * lam1, 2)
     is_negative, at = np.divmod(sides := np.flatnonzero(lowered.max(0) > 0), len(lam2))
     sizes = np.maximum(fuse(lowered.take(sides, 1), lam2.take(at), 1 / steps.take(at, 1)), 0)

@@ -1,5 +1,6 @@
 """The result of a fit."""
 
+import math
 import warnings
 from dataclasses import dataclass, field
 from typing import Any
@@ -104,10 +105,15 @@ class Fit(Network):
 
 def information_criteria(data: Classes | Fit, loss: Array, free: Array, gamma: float) -> dict[str, float]:
     """AIC, BIC and the extended BIC, from each class's loss and free parameters."""
-    sizes, p = data.sizes, len(data.features) if data.measured is None else data.measured.sum(1)
-    deviance = float(sizes @ loss)
-    bic, extension = deviance + float(np.log(sizes) @ free), 4 * gamma * float((np.log(p) * free).sum())
-    return {"aic": deviance + 2 * float(free.sum()), "bic": bic, "ebic": bic + extension}
+    # A tuning asks for these at every point, and NumPy's calls would cost more than the few sums.
+    sizes = data.sizes.tolist()
+    features = [len(data.features)] * len(sizes) if data.measured is None else data.measured.sum(1).tolist()
+    scores = {"aic": 0.0, "bic": 0.0, "ebic": 0.0}
+    for n, p, own_loss, count in zip(sizes, features, loss.tolist(), free.tolist()):
+        scores["aic"] += n * own_loss + 2 * count
+        scores["bic"] += n * own_loss + math.log(n) * count
+        scores["ebic"] += n * own_loss + (math.log(n) + 4 * gamma * math.log(p)) * count
+    return scores
 
 
 def convergence_status(

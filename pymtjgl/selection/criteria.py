@@ -41,7 +41,7 @@ class Criterion:
     def choose(self, paths: Sequence[Sequence[Row]], classes: Classes) -> Row | None:
         """The best row. Of rows that tie, the first."""
         usable = [row for rows in paths for row in rows if row["converged"]]
-        limit = min((row[self.name] for row in usable), default=0) + TIE * classes.sizes.sum()
+        limit = min((row[self.name] for row in usable), default=0) + TIE * sum(classes.sizes.tolist())
         return next((row for row in usable if row[self.name] <= limit), None)
 
     def is_past(self, rows: Sequence[Row], classes: Classes) -> bool:

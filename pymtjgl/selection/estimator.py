@@ -61,7 +61,7 @@ class Estimator(ABC):
 
     def degrees_of_freedom(self, result: Any) -> Array:
         """Each class's number of free parameters, without the diagonal."""
-        return np.count_nonzero(result.values, axis=1)
+        return np.array([np.count_nonzero(own) for own in result.values])
 
     def information(self, result: Any, classes: Classes, gamma: float) -> Row:
         """AIC, BIC and the extended BIC."""

@@ -130,12 +130,13 @@ class Search:
         """The outcome. It warns of failed points, and of a best point at the end of a `given` axis."""
         best = self._fitted_best()
         rows = [row for path in self.paths() for row in path]
-        table = pd.DataFrame(rows).assign(best=[row is best for row in rows])
-        if failed := (~table["converged"]).sum():
+        table = pd.DataFrame(rows)
+        table["best"] = [row is best for row in rows]
+        if failed := sum(not row["converged"] for row in rows):
             message = f"{failed} of {len(table)} grid points did not converge or have no minimiser"
             self.doubt(f"{message}, and were left out", ConvergenceWarning)
         for name in given if best["edges"] else ():
-            if side := end_of_axis(name, best[name], table[name].tolist()):
+            if side := end_of_axis(name, best[name], [row[name] for row in rows]):
                 self.doubt(f"the best point has the {side} {name} of the grid; a better one may lie beyond")
         fits = [self.fits.get(self._key(row)) for row in rows] if self.job.keep_fits else None
         name = self.job.criterion.name

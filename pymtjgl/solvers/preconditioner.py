@@ -9,11 +9,12 @@ at its bounds on a share f of the entries, and a move that has to leave those ou
 Both estimates below invert that. Small blocks can afford dense products, and large ones cannot.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from .._base.arrays import Array
+from .._base.arrays import UNCHECKED, Array
 from .._base.blas import cholesky, cross, inverse_from_cholesky, product, routine
 from .._base.linalg import LargeTriangles
 from .scaled_dual import DualPoint, GradientStep, ScaledDual
@@ -49,9 +50,8 @@ class Kronecker:
     def __init__(self, dual: ScaledDual, point: DualPoint, step: GradientStep) -> None:
         layout = self.layout = dual.layout
         z = step.z
-        raised = 1 + DAMPING * np.sqrt(
-            (z != 0).sum(-1, keepdims=True) / layout.entries + PER_RESIDUAL * step.residual[:, None]
-        )
+        held = (z != 0).sum(-1, np.int32, keepdims=True) / layout.entries
+        raised = 1 + DAMPING * np.sqrt(held + PER_RESIDUAL * step.residual[:, None])
         factors = np.where(layout.on_diagonal[: layout.entries], raised.astype(z.dtype), 1)
         inverses, log_dets = layout.inverses(point.theta * factors)
         inverses[log_dets == -np.inf] = 0
@@ -115,8 +115,7 @@ class Factors:
             if previous:
                 basis = previous.classes[k].basis.astype(z.dtype)
             else:
-                shape = int(2 * layout.size**0.5), layout.size
-                basis = _subspace_step(w, np.random.default_rng(0).random(shape, z.dtype) - 0.5)[0]
+                basis = _subspace_step(w, _random_rows(int(2 * layout.size**0.5), layout.size, z.dtype))[0]
             basis, values = _subspace_step(w, basis)
             own = (held[k] > 0).nonzero()[0]
             self.classes.append(
@@ -172,6 +171,11 @@ def _held(z: Array, roots: Array, fuses: bool) -> Array:
     return np.where(sharing > 1, (flatness * (1 / flatness).mean())[:, None] / sharing**2, 1) * (z != 0)
 
 
+@lru_cache(1)
+def _random_rows(count: int, size: int, dtype: np.dtype) -> Array:
+    return np.random.default_rng(0).random((count, size), dtype) - 0.5
+
+
 def _subspace_step(lower: Array, basis: Array) -> tuple[Array, Array]:
     """One step of subspace iteration: orthonormal rows and their eigenvalues, largest first."""
     images = routine("symm", lower.dtype)(1.0, lower, basis.T, lower=1).T.astype(float)
@@ -182,13 +186,13 @@ def _subspace_step(lower: Array, basis: Array) -> tuple[Array, Array]:
 
 def _flattest_pairs(theta: Array, limit: float, most: int) -> tuple[Array, Array]:
     """The pairs i ≤ j of ascending θ with the least curvature, if it is below the limit; at least one."""
-    rank = len(theta)
-    i, j = np.nonzero(np.arange(rank)[:, None] <= np.arange(rank))
-    products = theta[i] * theta[j]
-    count = min(max(np.count_nonzero(products < limit), 1), most)
+    order = np.arange(len(theta))
+    is_pair, products = order[:, None] <= order, theta[:, None] * theta
+    count = min(max(int(np.count_nonzero(is_pair & (products < limit))), 1), most)
     # A weak factor is a poor eigenvector, so it counts twice against its pairs.
-    chosen = np.sort((products * theta[j]).argsort(kind="stable")[:count])
-    return i[chosen], j[chosen]
+    costs = products * theta
+    i, j = (is_pair & ~(costs > np.partition(costs[is_pair], count - 1)[count - 1])).nonzero()
+    return i[:count], j[:count]
 
 
 def _weighed(
@@ -207,15 +211,13 @@ def _weighed(
         weights = np.where(edges[0] == edges[1], 1, stride * (np.arange(len(held)) % stride == 0))
         kept = np.flatnonzero(weights)
         edges, held = edges.take(kept, 1), held.take(kept) * weights.take(kept).astype(held.dtype)
-    first, second = (basis[: j.max() + 1].take(ends, 1) for ends in edges)
+    first, second = (basis[: j.max() + 1].take(ends, 1, mode=UNCHECKED) for ends in edges)
     first *= np.sqrt(held)
     on_edges, norm, top = np.empty((len(i), len(held)), basis.dtype), np.where(i == j, 0.5, 0.5**0.5), 0
     for own, count in enumerate(np.bincount(i).tolist()):
-        rows, top = (
-            np.multiply(first[own], second[own : own + count], on_edges[top : top + count]),
-            top + count,
-        )
+        rows = np.multiply(first[own], second[own : own + count], on_edges[top : top + count])
         rows += second[own] * first[own : own + count]
+        top += count
     norms = norm * norm[:, None]
     curvature = routine("syrk", basis.dtype)(2 * ON_EDGES, on_edges.T, trans=1, lower=1) * norms
     # Edges come and go, so no direction is taken to be wholly free of them.

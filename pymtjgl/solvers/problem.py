@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base.arrays import Array
-from .._base.linalg import Triangles
+from .._base.arrays import UNCHECKED, Array
+from .._base.linalg import Triangles, block_dots
 from ..penalties.base import Penalty
 
 Tick = Callable[[], object]
 
 EPSILON = float(np.finfo(float).eps)
 
-FEW_ENTRIES = 3000
-"""On fewer entries than this, the time goes on the calls to NumPy and not on the arithmetic."""
+CHEAP_PROX, DEAR_PROX = (20_000, 0.2), (3000, 0.75)
+"""Picking out the entries that may be nonzero pays among more than this many, if they are below this share.
 
-DENSE_SHARE = 0.25
-"""Above this share of entries, picking them out costs more than a prox of all. More classes cost more."""
+The prox of a norm on one or two classes is the cheap one.
+"""
 
 FAR_BELOW = 10
 """A start raises only variances this far below their mean, since W = S on the diagonal is surely feasible."""
@@ -49,10 +49,12 @@ class Problem:
 
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
         """The penalty's prox, computed only where it may be nonzero if that saves time."""
-        if a.size > FEW_ENTRIES:
+        few, share = CHEAP_PROX if len(a) <= 2 and self.penalty.degree == 1 else DEAR_PROX
+        if a.size > few:
             at = self.penalty.may_be_nonzero(a, lam1, lam2).nonzero()[0]
-            if len(at) < (DENSE_SHARE if len(a) <= 2 else 3 * DENSE_SHARE) * len(lam1):
-                return _spread(self.penalty.prox(a.take(at, 1), lam1.take(at), lam2.take(at, -1)), at, a)
+            if len(at) < share * len(lam1):
+                picked = (x.take(at, -1, mode=UNCHECKED) for x in (a, lam1, lam2))
+                return _spread(self.penalty.prox(*picked), at, a)
         return self.penalty.prox(a, lam1, lam2)
 
     def prox_by_class(self, a: Array, steps: Array) -> Array:
@@ -130,10 +132,8 @@ class Problem:
         """The certificates of `changed`, such as a truncated z, from z's own: the triangle inequality."""
         layout = self.layout
         scale = layout.outer(self.relative_units) * np.sqrt(2 - layout.on_diagonal)
-        size, change, new_size = (
-            np.sqrt(layout.by_block(np.square(packed * scale).sum(0)).sum(-1))
-            for packed in (z, z - changed, changed)
-        )
+        z, changed = layout.by_block(z * scale), layout.by_block(changed * scale)
+        size, change, new_size = (np.sqrt(block_dots(one, one)) for one in (z, z - changed, changed))
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.where(change > 0, (certificate * size + change) / new_size, certificate)
 
@@ -158,10 +158,11 @@ class Problem:
         gap = weights @ (np.sqrt(misfit) + rounding) ** 2
         sizes = abs(z)
         sizes *= layout.outer(units)
+        sizes = layout.by_block(sizes)
         own = layout.diagonal(sizes)
-        squares = 2 * np.einsum("kbe,kbe->b", *[layout.by_block(sizes)] * 2) - (own * own).sum((0, 2))
+        squares = 2 * block_dots(sizes, sizes) - block_dots(own, own)
         # Collatz-Wielandt: no eigenvalue exceeds max_a (|Z|v)_a / v_a, for any positive v.
-        v = layout.times(sizes, np.ones_like(own)) + 1e-150
+        v = layout.times(sizes, np.ones(own.shape)) + 1e-150
         largest = (layout.times(sizes, v) / v).max((0, 2))
         return error_bound(gap, largest, squares, np.sqrt(newton_squares.sum(0)) + largest * rounding.sum(0))
 

@@ -10,12 +10,12 @@ d'Aspremont (2008), and the step is that of Dalal and Rajaratnam's G-AMA (2017).
 Arrays are split by block: (K, count, entries of one triangle).
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from .._base.arrays import Array, Precision
-from .._base.blas import dot
+from .._base.linalg import block_dots
 from .problem import Problem
 
 GRADIENT_STEP = 1.4
@@ -72,13 +72,6 @@ class GradientStep(NamedTuple):
     def take(self, blocks: Array) -> "GradientStep":
         """The chosen blocks alone."""
         return GradientStep(self.z.take(blocks, 1), self.change.take(blocks, 1), self.residual[blocks])
-
-
-def block_dots(a: Array, b: Array) -> Any:
-    """The inner product on each block, as a number if there is only one."""
-    if a.shape[1] == 1:
-        return np.float64(dot(a, b))
-    return np.einsum("kbe,kbe->b", a, b).astype(float)
 
 
 class ScaledDual:

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from .arrays import UNCHECKED, Array
-from .blas import cholesky, dot, inverse_from_cholesky, routine
+from .blas import cholesky, divided, dot, inverse_from_cholesky, routine
 
-STACKED_SIZE = 64
-"""Up to this many rows, a product is too small for BLAS to thread, so NumPy's stacked calls are safe."""
+STACKED_SIZE = 100
+"""Up to this many rows, NumPy's stacked products of whole matrices beat a loop over triangles."""
+
+SOLVED_SIZE = 64
+"""Up to this many rows, one call of LAPACK's solver beats the three calls that do less arithmetic."""
 
 SWEPT_SIZE = 16
 """Up to this many rows, elimination on a whole stack at once beats a loop of LAPACK calls."""
@@ -107,15 +110,17 @@ class Triangles:
         inverses, log_dets = self.inverses(packed)
         return (inverses, log_dets.sum(1)) if log_dets.min() > -np.inf else None
 
-    def _factorised(self, packed: Array, right_sides: Array | None = None) -> Array:
-        """Log determinants by Cholesky's method. Any Fortran-ordered right sides become the solutions."""
+    def _factorised(self, packed: Array, identities: Array | None = None) -> Array:
+        """Log determinants by Cholesky's method. Any Fortran-ordered identities become the inverses."""
         factors = self.unpack(packed).reshape(-1, self.size, self.size).swapaxes(1, 2)
-        if right_sides is None:
-            factorise = routine("potrf", packed.dtype)
-            failures = [factorise(factor, 1, 0, 1)[1] for factor in factors]
-        else:
+        if identities is not None and self.size <= SOLVED_SIZE:
             solve = routine("posv", packed.dtype)
-            failures = [solve(factors[at], right_sides[at], 1, 1, 1)[2] for at in range(len(factors))]
+            failures = [solve(factors[at], identities[at], 1, 1, 1)[2] for at in range(len(factors))]
+        else:
+            factorise, square = routine("potrf", packed.dtype), routine("lauum", packed.dtype)
+            failures = [factorise(factors[at], 1, 0, 1)[1] for at in range(len(factors))]
+            for at in range(0 if identities is None else len(factors)):
+                square(divided(identities[at], factors[at]), 1, 1)
         if any(failures):
             factors[np.flatnonzero(failures)] = np.nan
         log_dets = np.log(factors.diagonal(0, 1, 2).astype(float)).dot(self._twos)

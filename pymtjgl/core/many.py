@@ -10,7 +10,6 @@ from contextlib import AbstractContextManager, nullcontext
 import numpy as np
 
 from .._base.errors import NoMinimiserError
-from .._base.linalg import STACKED_SIZE
 from .._base.progress import progress
 from .._base.threads import one_blas_thread
 from ..results.fit import Fit
@@ -26,7 +25,7 @@ from .screening import Screening, screened
 from .stack import Job, Stack, stackable
 from .working_set import solve_sparse
 
-LARGEST_UNTHREADED = 250
+THREADS_START, THREADS_PAY = 64, 250
 
 
 def fit_many(jobs: Sequence[Job], warm: Sequence[Network | None] | None = None) -> list[Fit | None]:
@@ -62,7 +61,7 @@ def fit_stack(
 
 def _threads_for(size: int) -> AbstractContextManager[None]:
     """Matrices of middling size are large enough for BLAS to start its threads, but not to gain by them."""
-    return one_blas_thread() if STACKED_SIZE < size <= LARGEST_UNTHREADED else nullcontext()
+    return one_blas_thread() if THREADS_START < size <= THREADS_PAY else nullcontext()
 
 
 def _pieces(stack: Stack, screening: Screening, warm: Network | None) -> Iterator[Piece]:

@@ -88,11 +88,12 @@ def _fuse_weighted(a: Array, lam2: Array, weights: Array, below: Array | None = 
 
 
 def fuse_few(a: Array, lam2: Array) -> Array:
-    """The prox of λ2 |z_1 - z_2|, which keeps the mean and shrinks the difference. One class is unchanged."""
+    """The prox of λ2 |z_1 - z_2| moves each class up to λ2 towards the mean. One class is unchanged."""
     if len(a) == 1:
         return a
-    mean, apart = (a[0] + a[1]) / 2, soft_threshold((a[0] - a[1]) / 2, lam2)
-    return np.array([mean + apart, mean - apart])
+    mean = a[0] + a[1]
+    mean *= 0.5
+    return np.minimum(np.maximum(mean, a - lam2), a + lam2)
 
 
 def _fuse(a: Array, lam2: Array) -> Array:

@@ -119,8 +119,8 @@ class Triangles:
         else:
             factorise, square = routine("potrf", packed.dtype), routine("lauum", packed.dtype)
             failures = [factorise(factors[at], 1, 0, 1)[1] for at in range(len(factors))]
-            for at in range(0 if identities is None else len(factors)):
-                square(divided(identities[at], factors[at]), 1, 1)
+            for identity, factor in zip(() if identities is None else identities, factors):
+                square(divided(identity, factor), 1, 1)
         if any(failures):
             factors[np.flatnonzero(failures)] = np.nan
         log_dets = np.log(factors.diagonal(0, 1, 2).astype(float)).dot(self._twos)

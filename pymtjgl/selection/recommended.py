@@ -38,6 +38,9 @@ LEAST_GAIN = 1
 CLOSE, CLOSE_SCORE = 0.05, 0.02
 """The best point's neighbours are brought to within these shares of its edges, or of its score."""
 
+NEAR_TIE = 10
+"""One edge, which a rough fit can gain or lose, moves the score by up to about this much."""
+
 
 def model_options(classes: Classes, penalty: Penalty, solver: str | None) -> dict[str, Any]:
     """The options of the recommended model.
@@ -94,14 +97,21 @@ def _is_far(row: Row, best: Row, classes: Classes) -> bool:
 
 
 def refine(search: Search) -> None:
-    """Halve the steps on both sides of the best point, until its neighbours have nearly its edges."""
+    """Halve the steps on both sides of the best point, until its neighbours have nearly its edges.
+
+    The score is jagged, so the first two rounds do the same for a runner-up that nearly ties.
+    """
     name, *others = search.parameters
-    for _ in range(3):
+    for rivals in (2, 2, 1):
         best = search.best()
         rows = search.path_of(best)
-        at = rows.index(best)
-        far = [row for row in rows[max(at - 1, 0) : at + 2] if _is_far(row, best, search.job.classes)]
-        if not far:
+        near = [row for row in rows if row["converged"] and row[NAME] < best[NAME] + NEAR_TIE]
+        middles = set()
+        for leader in sorted(near, key=lambda row: (row is not best, row[NAME]))[:rivals]:
+            at = rows.index(leader)
+            far = [row for row in rows[max(at - 1, 0) : at + 2] if _is_far(row, leader, search.job.classes)]
+            middles |= {(row[name] * leader[name]) ** 0.5 for row in far}
+        if not middles:
             return
-        middles = tuple((row[name] * best[name]) ** 0.5 for row in far)
-        search.walk([Path(name, middles, {other: best[other] for other in others})], rough=True)
+        fixed = {other: best[other] for other in others}
+        search.walk([Path(name, tuple(sorted(middles, reverse=True)), fixed)], rough=True)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from pymtjgl import simulate
-from pymtjgl.core import candidates, screening
+from pymtjgl import JGL, simulate
+from pymtjgl.core import batches, candidates, screening
 from pymtjgl.core.screening import emptying_lambda1, emptying_scale, screen
 from pymtjgl.inputs.classes import as_classes
 from pymtjgl.inputs.settings import checked_settings
@@ -64,3 +64,14 @@ def test_the_network_empties_exactly_at_the_emptying_lambdas(route, lambda1, opt
 
 def test_pairs_that_no_scale_unlinks_are_left_out():
     assert emptying_scale(CLASSES, checked_settings(CLASSES, 0, 0.1, penalty="fused")) == 0
+
+
+@pytest.mark.parametrize("penalty", ["group", "fused"])
+def test_small_blocks_solved_as_one_give_the_same_network(monkeypatch, penalty):
+    Y = simulate(24, 400, subnetworks=3).Y
+    merged = JGL(Y, penalty, 0.15, 0.02)
+    monkeypatch.setattr(batches, "MOST_MERGED", 0)
+    apart = JGL(Y, penalty, 0.15, 0.02, tol=1e-8)
+    assert len(apart.components()[0]) >= 3
+    assert_array_equal(merged.pairs, apart.pairs)
+    assert merged.to_numpy() == pytest.approx(apart.to_numpy(), abs=1e-4)

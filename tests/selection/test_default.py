@@ -10,7 +10,9 @@ import pymtjgl
 from pymtjgl import JGL, Covariances, InputError, tune
 from pymtjgl.inputs.classes import as_classes
 from pymtjgl.results.conversion import as_network
+from pymtjgl.selection import recommended
 from pymtjgl.selection.evidence import evidence
+from pymtjgl.selection.refit_score import RefitScore
 from pymtjgl.selection.regressions import refitted_deviance
 from validation.accuracy.networks import Design, band, draw, hubs, lattice, noise, scores
 from validation.optimality import covariances
@@ -40,6 +42,18 @@ def test_the_deviance_is_that_of_plain_regressions():
     assert refitted_deviance(as_classes([x[:90, :4] for x in Y]), network) == pytest.approx(
         expected, rel=1e-5
     )
+
+
+@pytest.mark.parametrize(("first", "second", "best"), [(-15, -14, -30), (-14, -15, -30), (-15, -2, -15)])
+def test_the_search_looks_around_a_runner_up_that_nearly_ties(monkeypatch, first, second, best):
+    scores, top = {1: first, 4: second, 3.5: -30}, tune(Y[:1]).table["lambda1"].max()
+
+    def score(self, estimator, sources, results):
+        step = np.log(results[0].settings.lambda1 / top) / np.log(recommended.STEP)
+        return {"pairs": 0, "altered": 0, "refit": scores.get(round(step, 2), 0.0)}
+
+    monkeypatch.setattr(RefitScore, "score", score)
+    assert tune(Y[:1], n_jobs=1).chosen["refit"] == best
 
 
 def test_it_finds_the_network_with_few_false_edges():

@@ -20,8 +20,9 @@ from .problem import Problem, Solution, Stop, Tick
 
 METHOD = "majorise-minimise"
 
-MAJORANT_ACCURACY = 0.25
-"""Each majorant is minimised to this share of the target, which leaves the rest for the estimate's move."""
+ROUGH_ACCURACY, LAST_ACCURACY = 0.25, 0.05
+"""Each majorant is minimised to this share of the target, which leaves the rest for the estimate's move. The
+last ones get a smaller share, since ill conditioning turns a small error into a large gradient."""
 
 ROUGH_TARGETS = tuple(10.0**-digits for digits in range(2, 14))
 """These are met first, since a majorant far from the answer is not worth an accurate minimiser."""
@@ -38,12 +39,13 @@ def majorise_minimise(
 ) -> Solution:
     """A stationary point of each block, reached from `warm` or else from the penalty's own first majorant."""
     targets = [rough for rough in ROUGH_TARGETS if rough > 2 * target] + [target]
-    solution = minimise(problem.convexified(warm), warm, MAJORANT_ACCURACY * targets[0], maxiter, tick)
+    solution = minimise(problem.convexified(warm), warm, ROUGH_ACCURACY * targets[0], maxiter, tick)
     for reached, wanted in zip([targets[0], *targets], targets):
         active = np.flatnonzero(solution.certificate <= reached)
         solution = _uncertified(solution, np.full(problem.layout.count, np.inf))
+        accuracy = wanted * (LAST_ACCURACY if wanted == target else ROUGH_ACCURACY)
         solution = _rounds(
-            problem, solution, active, wanted, maxiter, tick, is_rough=reached > wanted == target
+            problem, solution, active, wanted, accuracy, maxiter, tick, is_rough=reached > wanted == target
         )
     return solution
 
@@ -53,6 +55,7 @@ def _rounds(
     solution: Solution,
     active: Array,
     target: float,
+    accuracy: float,
     maxiter: int,
     tick: Tick,
     is_rough: bool,
@@ -62,7 +65,6 @@ def _rounds(
     An estimate that `is_rough` is not accepted as it is. It can be near its majorant's minimiser in norm,
     and yet far from stationary in its small entries.
     """
-    accuracy = MAJORANT_ACCURACY * target
     z = anchor = problem.layout.take(solution.z, active)
     w = problem.layout.take(solution.w, active)
     while active.size:

@@ -15,8 +15,11 @@ from .threads import one_blas_thread
 
 Finish = Callable[[int, Any], None]
 
-START_AFTER = 0.5
-"""Seconds of shareable work before a worker is started, which is about what starting one costs."""
+START_COST = 1.0
+"""The seconds of work that repay a worker's start. That takes most of them, and slows this process too."""
+
+JUDGED_EVERY = 0.1
+"""Seconds between estimates of the work that is waiting."""
 
 IDLE_TIMEOUT = 30
 """Seconds for which a worker waits for the next job."""
@@ -41,13 +44,13 @@ def _end_with(parent: int) -> None:
 
 
 class _Worker:
-    """One process, which is started only once there has been enough work to pay for it."""
+    """One process, which is started only once there is enough work to pay for it."""
 
     shareable_seconds = 0.0
     """How long this process has spent in maps. Many short maps in a row add up to a long job."""
 
     def __init__(self, rank: int) -> None:
-        self.due = START_AFTER * (1 + rank / 4)
+        self.due = START_COST * (1 + rank / 4)
         self.executor: Any = None
         self.process: Any = None
 
@@ -56,8 +59,11 @@ class _Worker:
         import psutil
         from joblib.externals.loky import ProcessPoolExecutor
 
-        if job.is_over.wait(max(0, self.due - _Worker.shareable_seconds)):
-            return
+        while _Worker.shareable_seconds < self.due:
+            if job.is_over.wait(JUDGED_EVERY):
+                return
+            if _Worker.shareable_seconds + job.seconds_waiting() >= self.due:
+                break
         # A task may need as much memory as this process holds, and this process may need as much again.
         if available_memory() < 3 * resident_memory():
             return
@@ -92,6 +98,11 @@ class _Job:
         self.call, self.waiting, self.finish = call, waiting, finish
         self.taken: list[Future[None]] = []
         self.lock, self.is_over = threading.Lock(), threading.Event()
+        self.start = time.monotonic()
+
+    def seconds_waiting(self) -> float:
+        """How long the last task would wait at the rate so far, if the running one is half done."""
+        return (len(self.waiting) - 0.5) * (time.monotonic() - self.start) / max(len(self.taken) - 0.5, 0.5)
 
     def run_next(self, run: Callable[[int, Any], tuple[int, Any]]) -> bool:
         """Run a waiting task, if there is one. It goes on waiting if `run` fails."""
@@ -130,7 +141,7 @@ def _workers() -> list[_Worker]:
 
 def share_out(call: Callable[[Any], Any], waiting: deque[Any], finish: Finish) -> None:
     """Work through the tasks here, so that no time is lost while the workers start."""
-    job, workers, start = _Job(call, waiting, finish), _workers()[: len(waiting) - 1], time.monotonic()
+    workers, job = _workers()[: len(waiting) - 1], _Job(call, waiting, finish)
     try:
         for worker in workers:
             with suppress(RuntimeError):  # The process may be at its limit of threads.
@@ -144,4 +155,4 @@ def share_out(call: Callable[[Any], Any], waiting: deque[Any], finish: Finish) -
         raise
     finally:
         job.is_over.set()
-        _Worker.shareable_seconds += time.monotonic() - start
+        _Worker.shareable_seconds += time.monotonic() - job.start

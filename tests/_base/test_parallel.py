@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections import deque
 from contextlib import suppress
 from threading import Thread
 
@@ -64,6 +65,13 @@ def test_a_worker_joins_a_long_job_unasked(tmp_path, monkeypatch, ending, proces
     monkeypatch.setattr(workers, "_workers", lambda: [workers._Worker(0)])
     tasks, pids = zip(*parallel_map(meeting, (os.getpid(), tmp_path / "met", ending), range(4)))
     assert (tmp_path / "met").exists() and tasks == (0, 1, 2, 3) and len(set(pids)) == processes
+
+
+@pytest.mark.parametrize(("taken", "waiting", "seconds"), [(1, 1, 10), (1, 30, 590), (21, 21, 10)])
+def test_the_waiting_work_is_judged_by_the_rate_so_far(taken, waiting, seconds):
+    job = workers._Job(int, deque(range(waiting)), print)
+    job.taken, job.start = [None] * taken, job.start - 10
+    assert job.seconds_waiting() == pytest.approx(seconds, rel=0.1)
 
 
 def test_a_worker_does_not_outlive_a_killed_caller():

@@ -41,13 +41,9 @@ def versus_peers(Y, case, options):
         "ours_error": distance(fit.to_numpy(), optimum),
         "peak_mb": peak / 1e6,
     }
-    if options.has_jgl:
-        r_seconds, theta = peers.r_jgl(Y, case)
-        row |= {
-            "r_s": r_seconds,
-            "r_error": distance(theta, optimum),
-            "over_r": r_seconds / seconds,
-        }
+    if options.has_jgl and (in_r := peers.r_jgl(Y, case)):
+        r_seconds, theta = in_r
+        row |= {"r_s": r_seconds, "r_error": distance(theta, optimum), "over_r": r_seconds / seconds}
     if case.penalty == "group" and options.has_gglasso:
         equal, default = peers.gglasso(Y, case, optimum, limit=max(15, 5 * seconds))
         row |= dict(

@@ -33,11 +33,17 @@ def ours(Y, case, **options):
 
 
 def r_jgl(Y, case):
+    """None if JGL stops with an error, as it now and then does on a complex number."""
+    from rpy2.rinterface_lib.embedded import RRuntimeError
+
     from .. import bridge
 
     function, data = bridge.r("JGL::JGL"), bridge.to_r(Y)
     whole = {"return.whole.theta": True}
-    seconds, fit = timed(lambda: function(data, case.penalty, case.lambda1, case.lambda2, **whole))
+    try:
+        seconds, fit = timed(lambda: function(data, case.penalty, case.lambda1, case.lambda2, **whole))
+    except RRuntimeError:
+        return None
     return seconds, np.array(bridge.from_r(fit)["theta"])
 
 

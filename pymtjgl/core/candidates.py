@@ -91,6 +91,7 @@ def in_tile(stack: Stack, rows: Any, columns: Any, mask: Array, floor: Any) -> C
         above &= mask
     at, own = above.ravel().nonzero()[0], np.arange(stack.count * stack.p).reshape(stack.count, -1)
     pulls = tile.reshape(len(tile), -1).take(at, 1) * weights[:, None]
+    # Rows and columns are counted on through all the jobs. This is quicker than `unravel_index`.
     height, width = above.shape[1:]
     row = at // width
     column = at - (row - row // height) * width

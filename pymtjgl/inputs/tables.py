@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -45,7 +46,7 @@ def is_r_object(x: object) -> bool:
 
 def is_anndata(x: object) -> bool:
     """Whether it is an AnnData, without importing that package."""
-    return type(x).__module__.startswith("anndata.") and hasattr(x, "obs")
+    return isinstance(x, getattr(sys.modules.get("anndata"), "AnnData", ()))
 
 
 def is_r_missing(value: object) -> bool:

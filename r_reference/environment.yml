@@ -2,11 +2,10 @@ name: pymtjgl-r
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
+  - python=3.14
   - pip
   - numpy
   - scipy
-  - pandas
   - rpy2
   - r-base=4.5
   - r-igraph
@@ -17,6 +16,7 @@ dependencies:
   - r-qgraph
   - r-lavaan
   - pip:
+      - pandas>=3.1
       - joblib
       - threadpoolctl
       - tqdm

@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,8 +26,6 @@ HEADER = "pymtjgl"
 KINDS: dict[str, type] = {}
 """The classes that a file may name. Their names and those of their fields are part of the format."""
 
-Kind = TypeVar("Kind", bound=type)
-
 
 class UnstorableError(InputError):
     """The value is of a class that no file may name."""
@@ -37,7 +35,7 @@ class DamagedError(InputError):
     """The file is not a whole archive."""
 
 
-def stored(kind: Kind) -> Kind:
+def stored[Kind: type](kind: Kind) -> Kind:
     """Let a dataclass or named tuple of this package be stored, field by field."""
     if kind.__module__.startswith("pymtjgl."):
         KINDS[kind.__name__] = kind
@@ -138,8 +136,7 @@ class _Encoder:
             coded = column.array
             return ["categorical", self.encode(coded.codes), self.encode(coded.categories), coded.ordered]
         cells = [None if cell is pd.NA else self.encode(cell) for cell in column.tolist()]
-        # Text is stored without its dtype, which differs between releases of pandas.
-        dtype = None if str(column.dtype) in ("object", "str") else str(column.dtype)
+        dtype = None if column.dtype == object else str(column.dtype)
         return ["cells", self.encode(np.frombuffer(json.dumps(cells).encode(), np.uint8)), dtype]
 
 

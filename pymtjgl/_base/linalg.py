@@ -40,7 +40,7 @@ class Triangles:
         self.by_block(self.on_diagonal)[:, self.diagonal_at] = True
 
     @staticmethod
-    def of(count: int, size: int) -> "Triangles":
+    def of(count: int, size: int) -> Triangles:
         """The fastest layout for these dimensions."""
         return _small_layout(count, size) if size <= STACKED_SIZE else LargeTriangles(count, size)
 

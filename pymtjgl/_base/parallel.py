@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from .checkpoints import Checkpoint, Folder
 from .checks import check_count
@@ -16,11 +16,8 @@ from .workers import Finish, run_task, share_out
 
 __all__ = ["Folder", "parallel_map"]
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
 
-
-def parallel_map(
+def parallel_map[Task, Outcome](
     function: Callable[[Any, Task], Outcome],
     shared: Any,
     tasks: Sequence[Task],

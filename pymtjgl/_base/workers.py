@@ -54,7 +54,7 @@ class _Worker:
         self.executor: Any = None
         self.process: Any = None
 
-    def assist(self, job: "_Job") -> None:
+    def assist(self, job: _Job) -> None:
         """Take tasks while there are any. One that fails here goes back, to raise its error in the caller."""
         import psutil
         from joblib.externals.loky import ProcessPoolExecutor

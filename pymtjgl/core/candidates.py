@@ -29,17 +29,17 @@ class Candidates(NamedTuple):
     pulls: Array
     """Their (K, m) weighted covariances."""
 
-    def only(self, chosen: Array) -> "Candidates":
+    def only(self, chosen: Array) -> Candidates:
         """Those that a mask marks."""
         at = np.flatnonzero(chosen)
         return Candidates(self.a.take(at), self.b.take(at), self.pulls.take(at, 1))
 
-    def above(self, floor: Any) -> "Candidates":
+    def above(self, floor: Any) -> Candidates:
         """Those that reach the lowest value of `floor` in some class."""
         return self.only(np.abs(self.pulls).max(0) >= np.min(floor))
 
     @staticmethod
-    def joined(parts: Sequence["Candidates"]) -> "Candidates":
+    def joined(parts: Sequence[Candidates]) -> Candidates:
         """One after the other."""
         if len(filled := [part for part in parts if len(part.a)]) == 1:
             return filled[0]

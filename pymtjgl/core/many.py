@@ -68,7 +68,7 @@ def _pieces(stack: Stack, screening: Screening, warm: Network | None) -> Iterato
     settings, labels = stack.settings, screening.labels
     sizes = np.bincount(labels)
     sparse, cost = planned(stack, screening, warm)
-    check_memory(stack, cost.memory.max(), sizes.max())
+    check_memory(stack, cost.memory.max(), int(sizes.max()))
     waiting = np.ones(len(sizes), bool)
     waiting[list(sparse)] = False
     alone = np.flatnonzero(sizes[labels] == 1)

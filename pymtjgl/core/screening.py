@@ -77,7 +77,7 @@ def screened(stack: Stack) -> Screening:
         found.append(_links(stack, in_tile(stack, rows, columns, mask, stack.lambda1_floor(rows, columns))))
         if (count := count + len(found[-1].a)) > most:
             a, b, _ = Candidates.joined(found)
-            labels, found = component_labels(labels.max() + 1, labels[a], labels[b])[labels], []
+            labels, found = component_labels(int(labels.max()) + 1, labels[a], labels[b])[labels], []
     if count > most:
         return Screening(labels)
     links = Candidates.joined(found)

@@ -22,7 +22,7 @@ class SparseBatch(Batch):
     """The covariances at the pattern's entries."""
 
     @staticmethod
-    def of(stack: Stack, members: Array, pairs: Candidates, warm: Network | None) -> "SparseBatch":
+    def of(stack: Stack, members: Array, pairs: Candidates, warm: Network | None) -> SparseBatch:
         """The block of these features, on those of `pairs` and of the start's edges that lie within it."""
         size, own, slot = len(members), np.arange(len(members)), np.full(stack.p, -1)
         slot[members] = own
@@ -38,7 +38,7 @@ class SparseBatch(Batch):
         expected = np.array([np.bincount(entry[size:], row, len(keys)) > 0 for row in expected])
         known = np.hstack([stack.variances[:, members], pairs.pulls / stack.settings.weights[:, None]])
         return SparseBatch(
-            members[None], Pattern(size, *np.divmod(keys, size), expected), known.take(first, 1)
+            members[None], Pattern(size, keys // size, keys % size, expected), known.take(first, 1)
         )
 
     @property

@@ -111,7 +111,7 @@ class _LambdaByJob:
     p: int
 
     @staticmethod
-    def of(lambdas: list[Lambda], p: int) -> "_LambdaByJob":
+    def of(lambdas: list[Lambda], p: int) -> _LambdaByJob:
         if all(isinstance(lam, float | int) for lam in lambdas):
             return _LambdaByJob(np.array(lambdas, float), p)
         values = np.empty((len(lambdas), p, p))

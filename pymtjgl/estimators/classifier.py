@@ -66,7 +66,7 @@ class JointGraphicalLasso(base.ClassifierMixin, base.BaseEstimator):
         self.maxiter = maxiter
         self.tol = tol
 
-    def fit(self, X: Any, y: Any) -> "JointGraphicalLasso":
+    def fit(self, X: Any, y: Any) -> JointGraphicalLasso:
         """Fit one network for each class in `y`, from samples by features `X`."""
         X, y = validation.validate_data(self, X, y, dtype=float)
         multiclass.check_classification_targets(y)

@@ -127,7 +127,8 @@ class Neighbourhoods:
         for own, n in zip(covariances, freedom):
             scipy.linalg.blas.saxpy(np.square(own).ravel(), squares.ravel(), a=n)
         squares *= self.precisions
-        keys = np.union1d(self.edges, _keys(*np.divmod(np.flatnonzero(squares > least), p), p))
+        first, second = np.divmod(np.flatnonzero(squares > least), p)
+        keys = np.union1d(self.edges, _keys(first, second, p))
         both_ways = np.array([keys, keys % p * p + keys // p])
         for own, exact in zip(covariances, of_neighbours):
             own.put(self.regressors, exact / np.sqrt(self.precisions.take(self.regressors)))

@@ -2,13 +2,11 @@
 
 import copy
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
+from typing import Self
 
 import pandas as pd
 
 from .._base.errors import InputError, listing
-
-Same = TypeVar("Same", bound="Annotated")
 
 
 class Annotated(dict[str, pd.DataFrame]):
@@ -37,11 +35,11 @@ class Annotated(dict[str, pd.DataFrame]):
         self.feature_annotations = feature_annotations
         self.notes = tuple(notes)
 
-    def copy(self: Same) -> Same:
+    def copy(self) -> Self:
         """A shallow copy. Unlike `dict(Y)`, it keeps all that is known of the tables."""
         return copy.copy(self)
 
-    def pick(self: Same, *names: str) -> Same:
+    def pick(self, *names: str) -> Self:
         """These classes alone, in this order, with all that is known of them."""
         if unknown := [name for name in names if name not in self]:
             raise InputError(f"there is no class {listing(unknown)}: the classes are {listing(self)}")

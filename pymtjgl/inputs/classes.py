@@ -161,7 +161,7 @@ class Classes:
         """All of them, (K, p, p)."""
         return self.blocks(np.arange(len(self.features))[None])[:, 0]
 
-    def columns(self, positions: Array) -> "Classes":
+    def columns(self, positions: Array) -> Classes:
         """The same classes on some of the features."""
         return replace(
             self,
@@ -172,7 +172,7 @@ class Classes:
             measured=_unless_all(None if self.measured is None else self.measured[:, positions]),
         )
 
-    def only(self, k: int) -> "Classes":
+    def only(self, k: int) -> Classes:
         """The k-th class alone."""
         per_class = (
             "names",
@@ -194,7 +194,7 @@ class Classes:
         return np.sqrt(np.where(self.variances > 0, self.variances, 1))
 
     @cached_property
-    def standardised(self) -> "Classes":
+    def standardised(self) -> Classes:
         """The same classes, in units in which their covariances are their correlations."""
         scales = 1 / self.deviations
         return replace(
@@ -204,7 +204,7 @@ class Classes:
             given=None if self.given is None else self.given * scales[:, :, None] * scales[:, None],
         )
 
-    def drawn(self, rows: Sequence[Array]) -> tuple["Classes", int]:
+    def drawn(self, rows: Sequence[Array]) -> tuple[Classes, int]:
         """The classes on these of their own rows, and how many columns that made constant.
 
         The covariates are regressed out, and the correlation is computed, from these rows alone. A column
@@ -216,15 +216,15 @@ class Classes:
         values = list(map(residuals, values, covariates)) or values
         return self._redone(values, annotations=annotations, covariates=covariates)
 
-    def held_out(self, rows: Sequence[Array]) -> "Classes":
+    def held_out(self, rows: Sequence[Array]) -> Classes:
         """The classes on rows that are to score a fit. These are too few for a regression of their own."""
         return self._redone([x[own] for x, own in zip(self.values, rows)])[0]
 
-    def resampled(self, values: Sequence[Array]) -> tuple["Classes", int]:
+    def resampled(self, values: Sequence[Array]) -> tuple[Classes, int]:
         """As `drawn`, for any rows, such as those shuffled between classes. No covariate is regressed out."""
         return self._redone(values)
 
-    def _redone(self, values: Sequence[Array], **known: Any) -> tuple["Classes", int]:
+    def _redone(self, values: Sequence[Array], **known: Any) -> tuple[Classes, int]:
         if self.measured is not None:
             values = [np.where(measured, x, np.nan) for x, measured in zip(values, self.measured)]
         made = _of_samples(self.names, self.features, values, self.correlation, self.measured, **known)

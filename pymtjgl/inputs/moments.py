@@ -22,7 +22,8 @@ def centred(x: Array) -> tuple[Array, Array]:
     Missing values become zero, and so does a column that is constant up to rounding.
     """
     # Taking off one of its own values first leaves a constant column at exactly zero.
-    origin, n = x[0], len(x)
+    origin = x[0]
+    n: int | Array = len(x)
     deviations = x - origin
     means = deviations.sum(0) / n
     if np.isnan(means).any():

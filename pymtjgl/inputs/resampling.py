@@ -144,7 +144,7 @@ class Resampler:
                 allowed[:, units] = present[:, units] * np.min(at_same_place, axis=0)
         return tuple(np.flatnonzero(_earlier(own) < most[own]) for own, most in zip(self.units, allowed))
 
-    def restricted(self, draw: Draw) -> "Resampler":
+    def restricted(self, draw: Draw) -> Resampler:
         """The resampler of those rows alone."""
         units = [own[rows] for own, rows in zip(self.units, draw)]
         kept = np.unique(np.concatenate(units))

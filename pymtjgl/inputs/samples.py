@@ -62,7 +62,7 @@ def check_variances(variances: Array, names: Sequence[str], features: pd.Index) 
     """Refuse variances that are negative, or whose products would overflow."""
     usable = (variances == 0) | (variances > 1e-60) & (variances < 1e60)
     if not usable.all():
-        k, j = np.argwhere(~usable)[0]
+        k, j = np.argwhere(~usable)[0].tolist()
         raise InputError(
             f"feature {features[j]!r} has variance {variances[k, j]:.3g} in class {names[k]!r}: "
             "variances must lie between 1e-60 and 1e60"

@@ -23,7 +23,7 @@ class SparseLambda:
     __array_ufunc__ = None  # So that a NumPy number times this matrix comes to __rmul__.
 
     @staticmethod
-    def of(size: int, default: float, pairs: Array, values: Array | float) -> "SparseLambda":
+    def of(size: int, default: float, pairs: Array, values: Array | float) -> SparseLambda:
         """The matrix with these values at (2, m) positions. Of a repeated pair, the first value counts."""
         keys, first = np.unique(pair_keys(pairs[0], pairs[1], size), return_index=True)
         return SparseLambda(size, float(default), keys, (np.zeros(pairs.shape[1]) + values)[first])
@@ -41,7 +41,7 @@ class SparseLambda:
         listed = self.keys.take(at, mode="clip") == wanted
         return np.where(listed, self.values.take(at, mode="clip"), self.default)
 
-    def __mul__(self, factor: float) -> "SparseLambda":
+    def __mul__(self, factor: float) -> SparseLambda:
         return replace(self, default=float(self.default * factor), values=self.values * factor)
 
     __rmul__ = __mul__

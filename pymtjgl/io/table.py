@@ -93,31 +93,31 @@ class Table:
         """The rows' names, or else their numbers."""
         return pd.RangeIndex(1, len(self.cells) + 1).astype(str) if self.rows is None else self.rows
 
-    def noting(self, *sentences: str) -> "Table":
+    def noting(self, *sentences: str) -> Table:
         return replace(self, notes=(*self.notes, *sentences))
 
-    def lying(self, features_in: str, evidence: str, certain: bool = False) -> "Table":
+    def lying(self, features_in: str, evidence: str, certain: bool = False) -> Table:
         return replace(self, features_in=features_in, evidence=evidence, certain=certain)
 
-    def as_defined(self, features_in: str, evidence: str) -> "Table":
+    def as_defined(self, features_in: str, evidence: str) -> Table:
         """The table of a format that fixes its direction, and keeps its annotations apart."""
         table = self.lying(features_in, evidence, certain=True)
         return replace(table, only_measurements=True, by_format=True, labelled=True)
 
-    def take_rows(self, chosen: Array) -> "Table":
+    def take_rows(self, chosen: Array) -> Table:
         """The rows where `chosen` is true."""
         if chosen.all():
             return self
         rows = None if self.rows is None else self.rows[chosen]
         return replace(self, cells=self.cells[chosen], rows=rows, about_rows=self.about_rows[chosen])
 
-    def take_columns(self, chosen: Array) -> "Table":
+    def take_columns(self, chosen: Array) -> Table:
         """The columns where `chosen` is true."""
         if chosen.all():
             return self
         return replace(self, cells=self.cells.loc[:, chosen], about_columns=self.about_columns[chosen])
 
-    def columns_apart(self, chosen: Array) -> "Table":
+    def columns_apart(self, chosen: Array) -> Table:
         """Turn columns into annotations of the rows."""
         if not chosen.any():
             return self
@@ -127,20 +127,20 @@ class Table:
                 apart.isetitem(at, apart.iloc[:, at].astype(object).map(lambda x, to=labels: to.get(x, x)))
         return replace(self.take_columns(~chosen), about_rows=beside(self.about_rows, apart))
 
-    def rows_apart(self, chosen: Array) -> "Table":
+    def rows_apart(self, chosen: Array) -> Table:
         """Turn rows into annotations of the columns."""
         if not chosen.any():
             return self
         apart = self.cells[chosen].astype(object).set_axis(self.row_names[chosen]).T
         return replace(self.take_rows(~chosen), about_columns=beside(self.about_columns, apart))
 
-    def leaving_out(self, rows: Array, reason: str) -> "Table":
+    def leaving_out(self, rows: Array, reason: str) -> Table:
         """Without these rows, and with a note of why."""
         if not rows.any():
             return self
         return self.take_rows(~rows).noting(f"Left out {listing(self.row_names[rows])}: {reason}.")
 
-    def of_features(self, samples: Array, name_column: str, evidence: str) -> "Table":
+    def of_features(self, samples: Array, name_column: str, evidence: str) -> Table:
         """The table of a format that has one row per feature, and says which columns are samples."""
         rows = texts(self.cells.iloc[:, list(self.columns).index(name_column)])
         return replace(self.columns_apart(~samples), rows=rows).as_defined("rows", evidence)
@@ -200,7 +200,7 @@ def reading_as(kind: str, remedy: str = "save or fetch it again") -> Iterator[No
     """Explain a library's failure on a damaged file, which can raise an error of any type."""
     try:
         yield
-    except (InputError, ImportError, MemoryError):
+    except InputError, ImportError, MemoryError:
         raise
     except Exception as error:
         raise InputError(f"it cannot be read as {kind} ({error}): {remedy}") from error

@@ -40,7 +40,7 @@ def choose_penalty(penalty: str | Penalty | None = None, expo: Any = None) -> Pe
 def _exponent(expo: Any) -> float:
     try:
         value = float(Fraction(str(expo).replace("−", "-").replace(" ", "")))
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         raise InputError(f"expo must be a number or a fraction such as '3/2', not {expo!r}") from None
     if not (value > 0 or value == -0.5):
         raise InputError(f"expo must be positive or -1/2, not {expo!r}")

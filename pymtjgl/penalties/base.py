@@ -68,7 +68,7 @@ class Penalty(ABC):
         """
         raise NotImplementedError
 
-    def majorant(self, z: Array | None, lam1: Array, lam2: Array) -> tuple["Penalty", Array, Array]:
+    def majorant(self, z: Array | None, lam1: Array, lam2: Array) -> tuple[Penalty, Array, Array]:
         """A convex penalty and its lambdas, tangent to this one at z; with no z, the one to start from."""
         return self, lam1, lam2
 

@@ -1,17 +1,15 @@
 """The two pictures behind `shockSelect`'s choice."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from .._base.errors import InputError
+from ..results.partition_choice import PartitionChoice
 from .style import COLOURS, GREY, axes
 
-if TYPE_CHECKING:
-    from ..results.partition_choice import PartitionChoice
 
-
-def dimension_jump(selection: "PartitionChoice", ax: Any = None) -> Any:
+def dimension_jump(selection: PartitionChoice, ax: Any = None) -> Any:
     """Draw the best partition's dimension against the cost of a parameter, with the largest jump.
 
     Parameters
@@ -35,7 +33,7 @@ def dimension_jump(selection: "PartitionChoice", ax: Any = None) -> Any:
     return ax
 
 
-def robust_regression(selection: "PartitionChoice", ax: Any = None) -> Any:
+def robust_regression(selection: PartitionChoice, ax: Any = None) -> Any:
     """Draw each partition's log-likelihood against its dimension, with the line through the largest.
 
     Parameters
@@ -67,7 +65,7 @@ def _table(selection: Any) -> Any:
     return selection.table
 
 
-def _mark(ax: Any, selection: "PartitionChoice", calibration: str, x: float, y: float | None = None) -> None:
+def _mark(ax: Any, selection: PartitionChoice, calibration: str, x: float, y: float | None = None) -> None:
     blocks, dimension = selection.table.loc[selection.model(calibration), ["blocks", "df"]]
     label = f"Selected: {blocks:.0f} blocks, dimension {dimension:.0f}"
     ax.plot(x, dimension if y is None else y, "o", ms=10, mfc="none", mew=2, color=COLOURS[2], label=label)

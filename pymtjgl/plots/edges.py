@@ -85,7 +85,7 @@ class Edges:
         """The pairs in the order in which to keep them: at the features `first`, different, and strong."""
         return np.lexsort([-np.abs(self.strongest), ~self.differs, ~np.isin(self.pairs, first).any(0)])
 
-    def only(self, chosen: Array) -> "Edges":
+    def only(self, chosen: Array) -> Edges:
         """Some of the pairs."""
         parts = {name: getattr(self, name)[:, chosen] for name in ("pairs", "weights", "tested")}
         return replace(self, **parts)

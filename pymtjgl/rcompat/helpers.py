@@ -53,7 +53,7 @@ def _off_diagonal(lam: Array, penalize_diagonal: bool) -> Array:
 def _numbers(name: str, value: Any) -> Array:
     try:
         numbers = np.array(value, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must hold numbers, in arrays of one shape") from None
     if np.isnan(numbers).any():
         raise InputError(f"{name} has missing values")

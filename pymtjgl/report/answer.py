@@ -175,7 +175,7 @@ def _doubts(analysis: Analysis, spelling: Callable[[str], str]) -> Iterator[str]
         yield f"There are few samples in {joined(few)}, so only strong effects can be found."
     if sizes and max(sizes.values()) >= UNEQUAL * min(sizes.values()) and network.altered.any():
         yield "The classes differ much in size, which alone can give one more estimated edges than another."
-    if network.measured is not None and (lacking := (~network.measured).any(0).sum()):
+    if network.measured is not None and (lacking := int((~network.measured).any(0).sum())):
         yield (
             f"Some class did not measure {counted(lacking, 'feature')}. Such a feature's edges are unknown "
             "there, not absent, and its neighbours may be joined in its place."

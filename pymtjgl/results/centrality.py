@@ -23,7 +23,7 @@ TIE = 1e-12
 """Two paths whose lengths differ by less than this share are equally short."""
 
 
-def centrality(network: "Network") -> pd.DataFrame:
+def centrality(network: Network) -> pd.DataFrame:
     """Six measures of each feature in each class, from the partial correlations ρ.
 
     Returns
@@ -40,7 +40,7 @@ def centrality(network: "Network") -> pd.DataFrame:
     return table.dropna(subset="degree").astype({"degree": int})
 
 
-def centrality_values(network: "Network", measures: Sequence[str] = MEASURES) -> Array:
+def centrality_values(network: Network, measures: Sequence[str] = MEASURES) -> Array:
     """The (K, p, measures) values, with NaN for a feature that a class lacks."""
     p = len(network.features)
     measured = np.ones(network.diagonal.shape, bool) if network.measured is None else network.measured
@@ -96,7 +96,7 @@ def _predictability(tail: Array, head: Array, rho: Array) -> Array | float:
     return np.nan if failed else 1 - 1 / scipy.linalg.lapack.dpotri(factor, overwrite_c=True)[0].diagonal()
 
 
-def modules(network: "Network", of: str | None = None, *, resolution: float = 1, seed: int = 0) -> pd.Series:
+def modules(network: Network, of: str | None = None, *, resolution: float = 1, seed: int = 0) -> pd.Series:
     """Groups of features that are tied more to each other than to the rest, by the Louvain method.
 
     Parameters

@@ -72,7 +72,7 @@ class Fit(Network):
         alone = ~self.connected
         return [pd.Series(row[alone], self.features[alone]) for row in self.diagonal] if alone.any() else None
 
-    def refit(self, Y: Any) -> "Fit":
+    def refit(self, Y: Any) -> Fit:
         """The unshrunk estimate: each class's maximum likelihood on its edges in this fit."""
         from ..core.refit import refit
 

@@ -80,7 +80,7 @@ class Network(Result):
         for members, own in zip(blocks, inside):
             yield _dense(self.pairs[:, own], self.values[:, own], self.diagonal, members)
 
-    def to_scipy(self) -> "list[scipy.sparse.csr_array]":
+    def to_scipy(self) -> list[scipy.sparse.csr_array]:
         """Each class's matrix over all features, sparse."""
         own = np.arange(len(self.features))
         where = np.hstack([self.pairs, self.pairs[::-1], [own, own]])
@@ -222,7 +222,7 @@ class Network(Result):
             f"or a name such as {listing(self.features[:3])}"
         )
 
-    def aligned(self, features: pd.Index, what: str) -> "Network":
+    def aligned(self, features: pd.Index, what: str) -> Network:
         """The same network over the given features, matched by name; any that it lacks have diagonal 0."""
         if self.features.equals(features):
             return self

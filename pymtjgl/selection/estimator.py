@@ -43,7 +43,7 @@ class Estimator(ABC):
         """
         return zip(*map(self.path, sources, tee(points, len(sources))))
 
-    def rough(self) -> "Estimator":
+    def rough(self) -> Estimator:
         """A quicker version that is accurate enough to rank points. The chosen point is fitted again."""
         return self
 

@@ -72,7 +72,7 @@ def _design_effects(classes: Classes, sampler: Resampler) -> Array:
         products = z[:, first] * z[:, (first + apart) % p]
         products -= products.mean(0)
         units = np.unique(units, return_inverse=True)[1]
-        sums = np.zeros((count := units.max() + 1, SAMPLED_PAIRS))
+        sums = np.zeros((count := int(units.max()) + 1, SAMPLED_PAIRS))
         np.add.at(sums, units, products)
         within, alone = (
             (sums**2).sum() * count / max(count - 1, 1),

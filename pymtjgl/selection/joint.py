@@ -58,7 +58,7 @@ class Joint(Estimator):
                 warm = [fit if fit is not None and fit.converged else None for fit in fits]
             yield fits
 
-    def rough(self) -> "Joint":
+    def rough(self) -> Joint:
         if self.settings.solver != "auto" or self.settings.tol >= ROUGH_TOL:
             return self
         return replace(self, settings=replace(self.settings, tol=ROUGH_TOL))

@@ -69,7 +69,7 @@ class RefitScore(Criterion):
         pairs, free = network.pairs.shape[1], len(coefficients(network)[0])
         known, found = 0, 0
         if self.favoured is not None:
-            known, found = len(self.favoured), np.isin(network.pair_keys, self.favoured).sum()
+            known, found = len(self.favoured), int(np.isin(network.pair_keys, self.favoured).sum())
         cost = FIRST_EDGE * (pairs > 0) + naming(pairs, network.altered.sum()) + _patterns(network)
         cost += naming_edges(self.possible - known, pairs - found)
         cost += naming_edges(known, found, LEAST_FOR_FAVOURED)

@@ -124,7 +124,7 @@ class OrthantLBFGS:
                 break
         return reached
 
-    def _step(self, point: Point, preconditioner: "Preconditioner") -> Point | None:
+    def _step(self, point: Point, preconditioner: Preconditioner) -> Point | None:
         """The next iterate, or None if no step lowers the objective."""
         z, move = point.z, self._direction(point, preconditioner) / self.unit
         orthant = np.sign(np.where(z == 0, -point.subgradient, z))
@@ -143,7 +143,7 @@ class OrthantLBFGS:
         self.theta[:, self.entries] = z
         return None
 
-    def _direction(self, point: Point, preconditioner: "Preconditioner") -> Array:
+    def _direction(self, point: Point, preconditioner: Preconditioner) -> Array:
         """The two-loop recursion, on the values that are nonzero or about to be."""
         free = (point.z != 0) | (point.subgradient != 0)
         radial = self.radial(point)

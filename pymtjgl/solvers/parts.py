@@ -118,7 +118,7 @@ class HubPart(StructuredPart):
     units: Array
 
     @staticmethod
-    def of(lambda2: float, lambda3: float, units: Array) -> "HubPart":
+    def of(lambda2: float, lambda3: float, units: Array) -> HubPart:
         """The part with the plain penalty on V_aj · units_a · units_j."""
         return HubPart(lambda2 / 2 * np.outer(units, units), lambda3 / 2 * units, units)
 

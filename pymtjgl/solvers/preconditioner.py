@@ -94,7 +94,7 @@ class Factors:
     """
 
     def __init__(
-        self, dual: ScaledDual, point: DualPoint, step: GradientStep, previous: "Factors | None"
+        self, dual: ScaledDual, point: DualPoint, step: GradientStep, previous: Factors | None
     ) -> None:
         assert isinstance(dual.layout, LargeTriangles)
         layout = self.layout = dual.layout

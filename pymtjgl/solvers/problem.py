@@ -90,12 +90,12 @@ class Problem:
             z[:, is_warm], w[:, is_warm] = layout.by_block(warm)[:, is_warm], inverses[:, is_warm]
         return z.reshape(len(z), -1), w.reshape(len(z), -1)
 
-    def convexified(self, z: Array | None) -> "Problem":
+    def convexified(self, z: Array | None) -> Problem:
         """The problem with the penalty's convex majorant at z."""
         penalty, lam1, lam2 = self.penalty.majorant(z, self.lam1, self.lam2)
         return replace(self, penalty=penalty, lam1=lam1, lam2=lam2)
 
-    def blocks(self, chosen: Array) -> "Problem":
+    def blocks(self, chosen: Array) -> Problem:
         """The blocks at these ascending positions, on their own."""
         if len(chosen) == self.layout.count:
             return self
@@ -105,7 +105,7 @@ class Problem:
         layout, units = Triangles.of(len(chosen), self.layout.size), self.units.take(chosen, -2)
         return Problem(layout, covariance, self.weights, self.penalty, lam1, lam2, units)
 
-    def block(self, at: int) -> "Problem":
+    def block(self, at: int) -> Problem:
         """One block on its own."""
         return self.blocks(np.array([at]))
 
@@ -217,25 +217,25 @@ class Solution(NamedTuple):
     @staticmethod
     def of(
         method: str, z: Array, w: Array, certificate: Array, iterations: Any, stop: Any = Stop.MAXITER
-    ) -> "Solution":
+    ) -> Solution:
         """One method's result. `iterations` and `stop` are given once, or for each block."""
         counts = np.zeros(len(certificate), int) + iterations
         stops = (stop,) * len(certificate) if isinstance(stop, Stop) else tuple(stop)
         return Solution(z, w, certificate, {method: counts}, stops)
 
-    def after(self, earlier: "Solution") -> "Solution":
+    def after(self, earlier: Solution) -> Solution:
         """This solution, with the work of an earlier one on the same blocks added to its record."""
         iterations = dict(earlier.iterations)
         for method, counts in self.iterations.items():
             iterations[method] = iterations.get(method, 0) + counts
         return self._replace(iterations=iterations)
 
-    def block(self, at: int) -> "Solution":
+    def block(self, at: int) -> Solution:
         """Where one block stands, without the record of its iterations."""
         z, w = (whole.reshape(len(whole), len(self.stop), -1)[:, at] for whole in (self.z, self.w))
         return Solution(z, w, self.certificate[at : at + 1], {}, self.stop[at : at + 1])
 
-    def updated(self, blocks: Array, later: "Solution") -> "Solution":
+    def updated(self, blocks: Array, later: Solution) -> Solution:
         """This solution after later work on the blocks at ascending positions. It uses its arrays up."""
         count = len(self.certificate)
         if len(blocks) == count:
@@ -248,7 +248,7 @@ class Solution(NamedTuple):
         spread = {name: np.bincount(blocks, its, count).astype(int) for name, its in later.iterations.items()}
         return self._replace(iterations=spread, stop=tuple(stop)).after(self)
 
-    def judged(self, target: float) -> "Solution":
+    def judged(self, target: float) -> Solution:
         """This solution, with each block whose certificate meets `target` marked as converged."""
         met = (self.certificate <= target).tolist()
         return self._replace(stop=tuple(Stop.CONVERGED if ok else stop for ok, stop in zip(met, self.stop)))

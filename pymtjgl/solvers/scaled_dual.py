@@ -27,7 +27,7 @@ UNLIKE = 100
 LARGEST_LAMBDA = 1e18
 """Stands for an infinite lambda. Its square is still finite in single precision."""
 
-NOISE = {dtype: 20 * float(np.finfo(dtype).eps) for dtype in (np.float32, np.float64)}
+NOISE: dict[Precision, float] = {dtype: 20 * float(np.finfo(dtype).eps) for dtype in (np.float32, np.float64)}
 """The rounding error of a log determinant, for each row and each unit of its value."""
 
 
@@ -43,7 +43,7 @@ class DualPoint(NamedTuple):
     objective: Array
     """For each block; infinite if W is not positive definite."""
 
-    def replaced(self, blocks: Array, other: "DualPoint") -> "DualPoint":
+    def replaced(self, blocks: Array, other: DualPoint) -> DualPoint:
         """This point with the marked blocks of another. It uses this one up."""
         if (count := np.count_nonzero(blocks)) == len(blocks):
             return other
@@ -53,7 +53,7 @@ class DualPoint(NamedTuple):
                 mine[:, blocks] = theirs[:, blocks]
         return self
 
-    def take(self, blocks: Array) -> "DualPoint":
+    def take(self, blocks: Array) -> DualPoint:
         """The chosen blocks alone."""
         subgradient, w, theta = (array.take(blocks, 1) for array in self[:3])
         return DualPoint(subgradient, w, theta, self.objective[blocks])
@@ -69,7 +69,7 @@ class GradientStep(NamedTuple):
     residual: Array
     """‖Θ - Z‖ / ‖Θ‖ for each block."""
 
-    def take(self, blocks: Array) -> "GradientStep":
+    def take(self, blocks: Array) -> GradientStep:
         """The chosen blocks alone."""
         return GradientStep(self.z.take(blocks, 1), self.change.take(blocks, 1), self.residual[blocks])
 
@@ -112,7 +112,7 @@ class ScaledDual:
         self.lam1 = np.minimum(problem.lam1 * lam1, LARGEST_LAMBDA).astype(dtype)
         self.lam2 = np.maximum(np.minimum(problem.lam2 * lam2, LARGEST_LAMBDA), -LARGEST_LAMBDA).astype(dtype)
 
-    def blocks(self, chosen: Array) -> "ScaledDual":
+    def blocks(self, chosen: Array) -> ScaledDual:
         """These blocks alone, in the same units."""
         problem, diagonal = self.problem.blocks(chosen), self.diagonal[:, chosen]
         return ScaledDual(problem, diagonal, self.dtype, self.by_class)

@@ -29,7 +29,7 @@ class Differential(Estimator):
     def path(self, classes: Classes, points: Iterator[Point]) -> Iterator[DifferentialNetwork]:
         try:
             yield from follow(classes, (point["lambda1"] for point in points), self.max_entries)
-        except (NoMinimiserError, TooLargeError):
+        except NoMinimiserError, TooLargeError:
             return
 
     def describe(self, result: DifferentialNetwork) -> Row:

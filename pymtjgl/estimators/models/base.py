@@ -44,7 +44,7 @@ class Model(Estimator):
     def explore(self, search: Search, classes: Classes, axes: Axes) -> None:
         """Walk the paths of the grid."""
 
-    def rough(self) -> "Model":
+    def rough(self) -> Model:
         return replace(self, settings=replace(self.settings, tol=max(self.settings.tol, self.rough_tol)))
 
     def penalised_covariances(self, classes: Classes) -> Array:

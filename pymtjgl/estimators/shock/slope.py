@@ -48,7 +48,7 @@ def robust_regression(dimensions: Array, loglikes: Array, share: float = 0.1) ->
     models = np.array([best_model(dimensions, loglikes, slope) for slope in slopes])
     firsts = np.flatnonzero(np.diff(models, prepend=-1))
     lengths = np.diff(firsts, append=len(models))
-    run = np.flatnonzero(lengths >= min(share * len(models), lengths.max()))[-1]
+    run = np.flatnonzero(lengths >= min(share * len(models), int(lengths.max())))[-1]
     chosen = int(firsts[run] + lengths[run] // 2)
     intercepts = heights + loglikes[-1] - slopes * dimensions[-1]
     return Regression(int(models[chosen]), chosen, starts, slopes, intercepts, models)

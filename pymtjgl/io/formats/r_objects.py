@@ -32,7 +32,7 @@ class RObject:
     parsed: Any
     encoding: str
 
-    def _of(self, parsed: Any) -> "RObject":
+    def _of(self, parsed: Any) -> RObject:
         return replace(self, parsed=parsed.referenced_object or parsed)
 
     @property
@@ -40,7 +40,7 @@ class RObject:
         """R's type, as rdata names it: REAL, INT, LGL, STR, VEC for a list, S4 and so on."""
         return "NILVALUE" if self.parsed is None else self.parsed.info.type.name
 
-    def _pairs(self, parsed: Any) -> dict[str, "RObject"]:
+    def _pairs(self, parsed: Any) -> dict[str, RObject]:
         pairs = {}
         while parsed is not None and parsed.info.type.name == "LIST":
             if parsed.tag is not None:
@@ -58,10 +58,10 @@ class RObject:
             )
 
     @cached_property
-    def attributes(self) -> dict[str, "RObject"]:
+    def attributes(self) -> dict[str, RObject]:
         return {} if self.parsed is None else self._pairs(self.parsed.attributes)
 
-    def __getitem__(self, name: str) -> "RObject":
+    def __getitem__(self, name: str) -> RObject:
         """An attribute or slot, which is NULL if it is absent."""
         return self.attributes.get(name) or replace(self, parsed=None)
 
@@ -70,11 +70,11 @@ class RObject:
         return self["class"].names() or []
 
     @property
-    def items(self) -> list["RObject"]:
+    def items(self) -> list[RObject]:
         return [self._of(item) for item in self.parsed.value] if self.kind == "VEC" else []
 
     @cached_property
-    def members(self) -> dict[str, "RObject"]:
+    def members(self) -> dict[str, RObject]:
         """What a list, workspace or environment holds. Empty and repeated names are made distinct."""
         if self.kind == "ENV":
             buckets = [self.parsed.value.frame, *(self.parsed.value.hash_table.value or ())]

@@ -33,10 +33,6 @@ MOST_CHARACTERS = 25 * MOST_CELLS
 """No number takes more than 25."""
 MOST_LINES_ABOVE = 10**5
 """The table must start within this many lines."""
-EXACT = {"float_precision": "round_trip"} if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1) else {}
-"""From version 3.1, pandas reads every digit unasked."""
-EXACT_CELLS = 10**6
-"""pandas's exact parser takes twice as long, so larger tables get its default one."""
 
 
 @contextmanager
@@ -81,7 +77,7 @@ def read_delimited(path: Path, request: Request, skip: int = 0, end: str | None 
         raise InputError("it has no rows of data")
     # The spare column takes a separator at the end of a line.
     columns = max(width, *map(len, rows)) + 1
-    size = _checked_size(path, request, above, columns - 1, end, dialect["delimiter"])
+    _check_extent(path, request, above, columns - 1, end, dialect["delimiter"])
     decimal = request.decimal or find_decimal(rows, dialect["delimiter"])
 
     @contextmanager
@@ -108,7 +104,6 @@ def read_delimited(path: Path, request: Request, skip: int = 0, end: str | None 
                 keep_default_na=False,
                 na_values=[*NO_LABEL, *map(str.upper, NO_LABEL), "NaN"],
                 decimal=decimal or ".",
-                **(EXACT if size <= EXACT_CELLS else {}),
                 **dialect,
             )
         except pd.errors.ParserError as error:
@@ -173,9 +168,9 @@ def _split(head: list[str], dialect: dict[str, Any], skip: int) -> Lines:
     return {number: row for number, row in lines if any(row)}
 
 
-def _checked_size(
+def _check_extent(
     path: Path, request: Request, above: int, width: int, end: str | None, separator: str
-) -> int:
+) -> None:
     """Count the cells before any is parsed, so that a table past the limit is refused early."""
     rows, characters, complete, last = 0, 0, end is None, ""
     with opened(path, request.encoding) as file:
@@ -194,7 +189,6 @@ def _checked_size(
     cells = last.split(separator)
     if not complete or 1 < len(cells) < width - 1 and is_number(cells[-1]) and cells[0][:1] != "#":
         raise InputError("it holds no complete table, as it was cut short: fetch it again")
-    return rows * width
 
 
 class _Body(io.TextIOBase):

@@ -66,7 +66,7 @@ def _without_margin_columns(table: Table, request: Request, alone: bool) -> Tabl
                 ids[at] = _is_id(
                     cells,
                     at,
-                    words[at],
+                    bool(words[at]),
                     ask=request.id_column is None and table.rows is None and not asked[at],
                 )
     coded = _coded_groups(table, ~(kept | asked | classes | ids | words))

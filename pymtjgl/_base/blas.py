@@ -4,6 +4,7 @@ NumPy's and SciPy's wheels each bring a BLAS thread pool, and alternating betwee
 fight for the cores. So all work large enough to be threaded goes through SciPy.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +15,9 @@ from .arrays import Array
 
 LONGEST_VECTOR = 2**30
 """BLAS counts entries in 32 bits, and does nothing if the count overflows. Longer vectors go in pieces."""
+
+LARGEST_UNTHREADED = 2**18
+"""OpenBLAS starts no threads for a product of matrices that takes only this many multiplications."""
 
 LARGEST_SOLVED = 128
 """OpenBLAS inverts a small triangle without blocking, at a third of the speed of a triangular solve."""
@@ -61,6 +65,21 @@ def cross(a: Array, b: Array) -> Array:
 def product(a: Array, b: Array) -> Array:
     """`a @ b` for C-contiguous matrices."""
     return routine("gemm", a.dtype)(1.0, b.T, a.T).T
+
+
+def stacked_product(a: Array, b: Array) -> Array:
+    """a @ b for stacks of matrices, each of which is contiguous in one order or the other."""
+    if a.shape[1] * a.shape[2] * b.shape[2] <= LARGEST_UNTHREADED:
+        return a @ b
+    return np.array([product(x, y) if y.flags.c_contiguous else cross(x, y.T) for x, y in zip(a, b)])
+
+
+def times_symmetric(rows: Array, lowers: Sequence[Array]) -> Array:
+    """Each stack of rows times its own symmetric matrix, given as the lower half of a Fortran-ordered one."""
+    multiply, images = routine("symm", rows.dtype), np.empty(rows.shape, rows.dtype)
+    for k, lower in enumerate(lowers):
+        multiply(1.0, lower, rows[k].T, 0.0, images[k].T, 0, 1, 1)
+    return images
 
 
 def cholesky(lower: Array) -> float:

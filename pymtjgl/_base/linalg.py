@@ -93,6 +93,14 @@ class Triangles:
         """Exactly symmetric (..., count, size, size) matrices."""
         return self.by_block(packed).take(self._in_triangle, -1, mode=UNCHECKED)
 
+    def lower(self, triangle: Array) -> Array:
+        """One packed triangle as the lower half of a Fortran-ordered matrix."""
+        return routine("tpttr", triangle.dtype)(self.size, triangle.ravel(), "L")[0]
+
+    def triangle(self, lower: Array) -> Array:
+        """The reverse of `lower`."""
+        return routine("trttp", lower.dtype)(lower, "L")[0]
+
     def log_det(self, packed: Array) -> Array:
         """Log determinants, (K, count); -inf for a matrix that is not positive definite."""
         return self._swept(packed)[1] if self._is_swept(packed) else self._factorised(packed)
@@ -190,14 +198,6 @@ _small_layout = lru_cache(64)(Triangles)
 
 class LargeTriangles(Triangles):
     """The same operations, one matrix at a time through LAPACK."""
-
-    def lower(self, triangle: Array) -> Array:
-        """One packed triangle as the lower half of a Fortran-ordered matrix."""
-        return routine("tpttr", triangle.dtype)(self.size, triangle.ravel(), "L")[0]
-
-    def triangle(self, lower: Array) -> Array:
-        """The reverse of `lower`."""
-        return routine("trttp", lower.dtype)(lower, "L")[0]
 
     def outer(self, vectors: Array) -> Array:
         products = np.zeros((vectors.size // self.size, self.entries), vectors.dtype)

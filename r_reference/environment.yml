@@ -18,7 +18,7 @@ dependencies:
   - pip:
       - pandas>=3.1
       - joblib
-      - threadpoolctl
+      - threadpoolctl>=3.8
       - tqdm
       - psutil
       - networkx

@@ -62,16 +62,15 @@ def cross(a: Array, b: Array) -> Array:
     return routine("gemm", a.dtype)(1.0, b.T, a.T, trans_a=1).T
 
 
-def product(a: Array, b: Array) -> Array:
-    """`a @ b` for C-contiguous matrices."""
-    return routine("gemm", a.dtype)(1.0, b.T, a.T).T
-
-
 def stacked_product(a: Array, b: Array) -> Array:
-    """a @ b for stacks of matrices, each of which is contiguous in one order or the other."""
+    """a @ b for stacks of matrices. Those of `a` are C-contiguous, and those of `b` or their transposes."""
     if a.shape[1] * a.shape[2] * b.shape[2] <= LARGEST_UNTHREADED:
         return a @ b
-    return np.array([product(x, y) if y.flags.c_contiguous else cross(x, y.T) for x, y in zip(a, b)])
+    multiply, products = routine("gemm", a.dtype), np.empty((*a.shape[:2], b.shape[2]), a.dtype)
+    for left, right, product in zip(a, b, products):
+        is_transposed = right.flags.f_contiguous
+        multiply(1.0, right if is_transposed else right.T, left.T, 0.0, product.T, is_transposed, 0, 1)
+    return products
 
 
 def times_symmetric(rows: Array, lowers: Sequence[Array]) -> Array:

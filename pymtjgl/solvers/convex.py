@@ -17,9 +17,8 @@ STACK_ENTRIES = 100_000
 CERTIFICATE_PER_RESIDUAL = 4
 """The usual ratio on real data, which times the first certificate. Later ones go by the block's own."""
 
-SLOW_AFTER = 20
-"""The ratio is twice as high on a block that is this slow. That matters if it is large, as a certificate
-then costs three iterations."""
+RATIO_PER_ITERATION, LARGEST_RATIO = 0.25, 8
+"""The ratio grows with the conditioning, and so do the iterations. A slow block's is taken from those."""
 
 AIM = 0.7
 """After a certificate that fails, the next aims this far below the target. One costs over an iteration."""
@@ -87,8 +86,8 @@ def _iterate(search: DualLBFGS, target: float, maxiter: int, tick: Tick) -> Solu
     certificate, iterations, stalled = np.empty(count), np.empty(count, int), np.empty(count, bool)
     active, wanted = np.arange(count), np.full(count, target / CERTIFICATE_PER_RESIDUAL)
     while True:
-        if search.iters == SLOW_AFTER and search.dual.layout.size > LARGEST_KRONECKER:
-            wanted = np.minimum(wanted, target / CERTIFICATE_PER_RESIDUAL / 2)
+        if (ratio := min(RATIO_PER_ITERATION * search.iters, LARGEST_RATIO)) > CERTIFICATE_PER_RESIDUAL:
+            wanted = np.minimum(wanted, target / ratio)
         ended = search.stalled.copy()
         if search.iters >= maxiter or search.iters >= PATIENCE and search.iters % JUDGED_EVERY == 0:
             ended |= search.iters >= _allowed_iterations(search, wanted, maxiter)

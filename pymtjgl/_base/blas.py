@@ -94,6 +94,12 @@ def inverse_from_cholesky(factor: Array) -> Array:
     return routine("lauum", factor.dtype)(_inverted_triangle(factor), 1, 1)[0]
 
 
+@lru_cache(16)
+def identity_stack(count: int, size: int, dtype: np.dtype) -> Array:
+    """Identity matrices to copy, which is quicker than making them."""
+    return np.tile(np.eye(size, dtype=dtype), (count, 1, 1))
+
+
 def divided(matrix: Array, lower: Array) -> Array:
     """A Fortran-ordered matrix times L⁻¹, in place. On AVX-512, L⁻¹ on the left takes 60% longer."""
     return routine("trsm", lower.dtype)(1.0, lower, matrix, 1, 1, 0, 0, 1)
@@ -102,7 +108,7 @@ def divided(matrix: Array, lower: Array) -> Array:
 def _inverted_triangle(lower: Array) -> Array:
     size, dtype = len(lower), lower.dtype
     if size <= LARGEST_SOLVED:
-        return divided(np.eye(size, dtype=dtype, order="F"), lower)
+        return divided(identity_stack(1, size, dtype)[0].copy().T, lower)
     half, multiply = size // 2, routine("trmm", dtype)
     top, bottom = _inverted_triangle(lower[:half, :half]), _inverted_triangle(lower[half:, half:])
     top, bottom = np.asfortranarray(top), np.asfortranarray(bottom)

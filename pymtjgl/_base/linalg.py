@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import UNCHECKED, Array
-from .blas import cholesky, divided, dot, inverse_from_cholesky, routine
+from .blas import cholesky, divided, dot, identity_stack, inverse_from_cholesky, routine
 
 STACKED_SIZE = 100
 """Up to this many rows, NumPy's stacked products of whole matrices beat a loop over triangles."""
@@ -109,7 +109,7 @@ class Triangles:
         """The inverses, and `log_det`. Where that is -inf, the inverse is meaningless."""
         if self._is_swept(packed):
             return self._swept(packed)
-        inverses = _identities(packed.size // self.entries, self.size, packed.dtype).copy()
+        inverses = identity_stack(packed.size // self.entries, self.size, packed.dtype).copy()
         log_dets = self._factorised(packed, inverses.swapaxes(1, 2))
         return self._triangles(inverses).reshape(packed.shape), log_dets
 
@@ -188,16 +188,18 @@ class Triangles:
         return self.pack(product + product.swapaxes(-1, -2))
 
 
-@lru_cache(8)
-def _identities(count: int, size: int, dtype: np.dtype) -> Array:
-    return np.tile(np.eye(size, dtype=dtype), (count, 1, 1))
-
-
 _small_layout = lru_cache(64)(Triangles)
 
 
 class LargeTriangles(Triangles):
     """The same operations, one matrix at a time through LAPACK."""
+
+    def unpack(self, packed: Array) -> Array:
+        matrices = np.empty((packed.size // self.entries, self.size, self.size), packed.dtype)
+        for matrix, one in zip(matrices, packed.reshape(-1, self.entries)):
+            np.add(lower := self.lower(one), lower.T, out=matrix)
+            np.fill_diagonal(matrix, one.take(self.diagonal_at))
+        return matrices.reshape(self.by_block(packed).shape[:-1] + (self.size, self.size))
 
     def outer(self, vectors: Array) -> Array:
         products = np.zeros((vectors.size // self.size, self.entries), vectors.dtype)

@@ -56,18 +56,20 @@ class Settings:
 
     def lambdas(self, rows: Array, columns: Array) -> tuple[Array, Array]:
         """The finite lambdas that act on the entries at these positions."""
-        lam1, lam2 = (
-            np.full(rows.shape, float(lam)) if isinstance(lam, float | int) else lam[rows, columns]
-            for lam in (self.lambda1, self.lambda2)
-        )
+        lam1, lam2 = np.empty(rows.shape), np.empty(rows.shape)
+        for own, lam in (lam1, self.lambda1), (lam2, self.lambda2):
+            if isinstance(lam, float | int):
+                own.fill(min(lam, ENDLESS))
+            else:
+                np.minimum(lam[rows, columns], ENDLESS, out=own)
+        if not self.penalty.fuses and np.count_nonzero(barred := lam2 == ENDLESS):
+            lam1[barred], lam2[barred] = ENDLESS, 0
         if not self.penalize_diagonal:
             on_diagonal = rows == columns
             lam1[on_diagonal] = 0
             if not self.penalty.fuses:
                 lam2[on_diagonal] = 0
-        if not self.penalty.fuses:
-            lam1[np.isinf(lam2)], lam2[np.isinf(lam2)] = np.inf, 0
-        return np.minimum(lam1, ENDLESS, out=lam1), np.minimum(lam2, ENDLESS, out=lam2)
+        return lam1, lam2
 
 
 def checked_settings(classes: Classes, lambda1: Any, lambda2: Any = None, **options: Any) -> Settings:

@@ -122,9 +122,10 @@ def as_table(x: Any, what: str) -> Table:
         )
     # Floats are searched too, as joining or converting columns makes a float of the integer.
     # R's other NA is a signalling NaN, which NumPy would warn of in every sum.
-    if (missing := (table.values == R_INTEGER_NA) | np.isnan(table.values)).any():
-        return table._replace(values=np.where(missing, np.nan, table.values))
-    return table
+    if table.values.min(initial=0) > R_INTEGER_NA:
+        return table
+    missing = (table.values == R_INTEGER_NA) | np.isnan(table.values)
+    return table._replace(values=np.where(missing, np.nan, table.values))
 
 
 def _names(columns: pd.Index, what: str) -> pd.Index | None:

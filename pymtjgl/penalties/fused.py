@@ -18,6 +18,8 @@ class Fused(Penalty):
     allows_unmeasured = True
 
     def coupling(self, z: Array) -> Array:
+        if len(z) == 2:
+            return np.abs(z[0] - z[1])
         return sum((np.abs(z[:k] - z[k]).sum(0) for k in range(1, len(z))), np.zeros(z.shape[1:], z.dtype))
 
     def prox(self, a: Array, lam1: Array, lam2: Array) -> Array:
@@ -33,7 +35,7 @@ def fuse_by_class(fuse: Callable[..., Array], a: Array, steps: Array, lam1: Arra
     Which classes lie above a positive level depends on λ1 only as a shift of `a`, and likewise below.
     """
     fuse = _fuse_two if len(a) == 2 else fuse
-    if not lam1.any():
+    if not np.count_nonzero(lam1):
         return fuse(a, lam2, 1 / steps)
     z = np.zeros_like(a)
     lowered = np.hstack([a, -a]) - np.tile(steps * lam1, 2)
@@ -46,8 +48,8 @@ def fuse_by_class(fuse: Callable[..., Array], a: Array, steps: Array, lam1: Arra
 
 def _fuse_two(a: Array, lam2: Array, weights: Array) -> Array:
     """Each class moves towards the weighted mean, as far as λ2 pulls it."""
-    mean = (weights * a).sum(0) / weights.sum(0)
-    return np.minimum(np.maximum(mean, a - lam2 / weights), a + lam2 / weights)
+    mean, reach = (weights * a).sum(0) / weights.sum(0), lam2 / weights
+    return np.minimum(np.maximum(mean, a - reach), a + reach)
 
 
 def _fuse_weighted(a: Array, lam2: Array, weights: Array, below: Array | None = None) -> Array:

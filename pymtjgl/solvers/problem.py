@@ -80,7 +80,9 @@ class Problem:
         variances = layout.diagonal(self.covariance) + layout.diagonal(self.lam1) / self.weights[..., None]
         if fused and self.penalty.fuses:
             reach = layout.diagonal(self.lam2) / self.weights[..., None]
-            variances = np.maximum(variances, np.minimum(reach, variances.mean(0) / FAR_BELOW))
+            variances = np.maximum(
+                variances, np.minimum(reach, variances.sum(0) / (FAR_BELOW * len(variances)))
+            )
         variances[variances <= 0] = 1
         z, w = np.zeros((2, len(variances), layout.count, layout.entries))
         z[..., layout.diagonal_at], w[..., layout.diagonal_at] = 1 / variances, variances
@@ -130,12 +132,16 @@ class Problem:
 
     def certificate_after(self, z: Array, certificate: Array, changed: Array) -> Array:
         """The certificates of `changed`, such as a truncated z, from z's own: the triangle inequality."""
-        layout = self.layout
-        scale = layout.outer(self.relative_units) * np.sqrt(2 - layout.on_diagonal)
-        z, changed = layout.by_block(z * scale), layout.by_block(changed * scale)
-        size, change, new_size = (np.sqrt(block_dots(one, one)) for one in (z, z - changed, changed))
+        scale = self.layout.outer(self.relative_units)
+        size, change = (np.sqrt(self._squares(one * scale)) for one in (z, z - changed))
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where(change > 0, (certificate * size + change) / new_size, certificate)
+            bound = (certificate * size + change) / np.maximum(size - change, 0)
+        return np.where(change > 0, bound, certificate)
+
+    def _squares(self, packed: Array) -> Array:
+        """Each block's squared Frobenius norm, over all classes."""
+        whole, own = self.layout.by_block(packed), self.layout.diagonal(packed)
+        return 2 * block_dots(whole, whole) - block_dots(own, own)
 
     def features_at_fault(self, z: Array, block: int) -> Array:
         """Positions in a block with no minimiser, by their part in the direction z, largest first."""
@@ -158,13 +164,11 @@ class Problem:
         gap = weights @ (np.sqrt(misfit) + rounding) ** 2
         sizes = abs(z)
         sizes *= layout.outer(units)
-        sizes = layout.by_block(sizes)
-        own = layout.diagonal(sizes)
-        squares = 2 * block_dots(sizes, sizes) - block_dots(own, own)
         # Collatz-Wielandt: no eigenvalue exceeds max_a (|Z|v)_a / v_a, for any positive v.
-        v = layout.times(sizes, np.ones(own.shape)) + 1e-150
+        v = layout.times(sizes, np.ones(diagonal.shape)) + 1e-150
         largest = (layout.times(sizes, v) / v).max((0, 2))
-        return error_bound(gap, largest, squares, np.sqrt(newton_squares.sum(0)) + largest * rounding.sum(0))
+        newton_step = np.sqrt(newton_squares.sum(0)) + largest * rounding.sum(0)
+        return error_bound(gap, largest, self._squares(sizes), newton_step)
 
 
 def _spread(values: Array, at: Array, like: Array) -> Array:
@@ -250,8 +254,8 @@ class Solution(NamedTuple):
 
     def judged(self, target: float) -> Solution:
         """This solution, with each block whose certificate meets `target` marked as converged."""
-        met = (self.certificate <= target).tolist()
-        return self._replace(stop=tuple(Stop.CONVERGED if ok else stop for ok, stop in zip(met, self.stop)))
+        pairs = zip(self.certificate.tolist(), self.stop)
+        return Solution(*self[:4], tuple([Stop.CONVERGED if own <= target else stop for own, stop in pairs]))
 
     @property
     def iters(self) -> int:

@@ -8,8 +8,8 @@ import numpy as np
 from .._base.arrays import Array
 from .base import NoProxError, Penalty, length, soft_threshold
 
-TINY = {4: float(np.finfo(np.float32).tiny), 8: float(np.finfo(float).tiny)}
-"""The least normal number of each width."""
+TINY = {4: np.array(np.finfo(np.float32).tiny), 8: np.array(np.finfo(float).tiny)}
+"""The least normal number of each width. NumPy would convert a Python number at every call."""
 
 NO_LENGTH = 1e-100
 """Stands for a norm of zero, which Newton's method could not leave."""
@@ -41,7 +41,8 @@ class Power(Penalty):
         kept = soft_threshold(a, lam1)
         size = length(kept)
         if self.expo == 0.5:  # The commonest penalty takes the fewest calls.
-            kept *= 1 - lam2 / (np.maximum(size, lam2) + TINY[size.itemsize])
+            np.maximum(size, lam2, out=size)
+            kept *= (size - lam2) / (size + TINY[size.itemsize])
         else:
             safe = size + (size == 0)
             kept *= self._shrunk(safe, lam2) / safe

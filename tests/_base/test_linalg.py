@@ -61,3 +61,10 @@ def test_vectors_longer_than_blas_can_count_go_in_pieces(monkeypatch):
     assert blas.dot(a, b) == 435
     blas.add_scaled(b, 2, a)
     assert_array_equal(b, 1 + 2 * a)
+
+
+@pytest.mark.parametrize("size", [5, 70])
+def test_stacked_products_agree_with_numpy_in_either_order(size):
+    a, b = np.random.default_rng(0).standard_normal((2, 3, size, size + 2))
+    assert_allclose(blas.stacked_product(a, b.mT), a @ b.mT, atol=1e-12)
+    assert_allclose(blas.stacked_product(a, b.mT.copy()), a @ b.mT, atol=1e-12)

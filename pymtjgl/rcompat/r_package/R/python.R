@@ -36,6 +36,9 @@ connect <- function() {
   calls <- tryCatch(
     reticulate::import("pymtjgl.rcompat.front.calls"),
     error = function(error) {
+      if (grepl("shared library not found", conditionMessage(error), fixed = TRUE)) {
+        remedy <- "install it in a Python that has a shared library (libpython), and run `pymtjgl r-install` there."
+      }
       stop("Python could not load pymtjgl: ", remedy, "\n", conditionMessage(error), call. = FALSE)
     }
   )

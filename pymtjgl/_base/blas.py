@@ -63,7 +63,7 @@ def cross(a: Array, b: Array) -> Array:
 
 
 def stacked_product(a: Array, b: Array) -> Array:
-    """a @ b for stacks of matrices. Those of `a` are C-contiguous, and those of `b` or their transposes."""
+    """a @ b for stacks of matrices. Those of `a` are in C order, and those of `b` in either order."""
     if a.shape[1] * a.shape[2] * b.shape[2] <= LARGEST_UNTHREADED:
         return a @ b
     multiply, products = routine("gemm", a.dtype), np.empty((*a.shape[:2], b.shape[2]), a.dtype)

@@ -1,7 +1,5 @@
 """Centring, ranks and Pearson's correlation, for tables in which NaN is a missing value."""
 
-import math
-
 import numpy as np
 import pandas as pd
 import scipy
@@ -28,13 +26,13 @@ def centred(x: Array) -> tuple[Array, Array]:
     n: int | Array = len(x)
     deviations = x - origin
     means = deviations.sum(0) / n
-    if math.isnan(means @ means):
+    if np.isnan(means).any():
         missing = np.isnan(x)
         origin, n = np.nan_to_num(np.fmax.reduce(x)), np.maximum(n - missing.sum(0), 1)
         deviations = np.where(missing, 0, x - origin)
         means = ~missing * (deviations.sum(0) / n)
     deviations -= means
-    variances = np.vecdot(deviations.T, deviations.T) / n
+    variances = np.einsum("ij,ij->j", deviations, deviations) / n
     constant = np.sqrt(variances) <= ROUNDING * np.abs(origin)
     if constant.any():
         deviations[:, constant], variances[constant] = 0, 0

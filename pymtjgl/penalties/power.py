@@ -41,7 +41,7 @@ class Power(Penalty):
         kept = soft_threshold(a, lam1)
         size = length(kept)
         if self.expo == 0.5:  # The commonest penalty takes the fewest calls.
-            np.maximum(size, lam2, out=size)
+            size = np.maximum(size, lam2)
             kept *= (size - lam2) / (size + TINY[size.itemsize])
         else:
             safe = size + (size == 0)

@@ -162,9 +162,11 @@ class DualLBFGS:
             if np.count_nonzero(drift > DRIFT):
                 return self._rescale(drift.max((0, 2)) > DRIFT, dual.dtype)
         if due and (not self.preconditioner or (residual > NEARLY_DONE * wanted).any()):
-            self.preconditioner = preconditioner_at(
-                dual, self.point, self.step, self.preconditioner, self.iters
-            )
+            self._renew_preconditioner()
+
+    def _renew_preconditioner(self) -> None:
+        last = self.preconditioner
+        self.preconditioner = preconditioner_at(self.dual, self.point, self.step, last, self.iters)
 
     def _rescale(self, blocks: Array, dtype: Precision) -> None:
         """Measure these blocks in the units of their present estimate."""
@@ -186,9 +188,7 @@ class DualLBFGS:
             self.length = np.ones(len(blocks))
         self.noise = self.dual.noise(self.point.objective)
         self.best[blocks], self.best_at[blocks] = self.step.residual[blocks], self.iters
-        self.preconditioner = preconditioner_at(
-            self.dual, self.point, self.step, self.preconditioner, self.iters
-        )
+        self._renew_preconditioner()
 
     def certified(self, blocks: Array) -> tuple[Array, Array, Array]:
         """Z, W and the certificate after one more gradient step on these blocks, in double precision.

@@ -80,9 +80,7 @@ class Problem:
         variances = layout.diagonal(self.covariance) + layout.diagonal(self.lam1) / self.weights[..., None]
         if fused and self.penalty.fuses:
             reach = layout.diagonal(self.lam2) / self.weights[..., None]
-            variances = np.maximum(
-                variances, np.minimum(reach, variances.sum(0) / (FAR_BELOW * len(variances)))
-            )
+            variances = np.maximum(variances, np.minimum(reach, variances.mean(0) / FAR_BELOW))
         variances[variances <= 0] = 1
         z, w = np.zeros((2, len(variances), layout.count, layout.entries))
         z[..., layout.diagonal_at], w[..., layout.diagonal_at] = 1 / variances, variances
@@ -254,8 +252,8 @@ class Solution(NamedTuple):
 
     def judged(self, target: float) -> Solution:
         """This solution, with each block whose certificate meets `target` marked as converged."""
-        pairs = zip(self.certificate.tolist(), self.stop)
-        return Solution(*self[:4], tuple([Stop.CONVERGED if own <= target else stop for own, stop in pairs]))
+        met = (self.certificate <= target).tolist()
+        return self._replace(stop=tuple(Stop.CONVERGED if ok else stop for ok, stop in zip(met, self.stop)))
 
     @property
     def iters(self) -> int:

@@ -203,3 +203,8 @@ def test_golden_files_against_cvxpy(case):
 @pytest.mark.parametrize("expo", ["3/2", 1.5, Fraction(3, 2), np.float64(1.5), " 3 / 2"])
 def test_spellings_of_an_exponent(expo):
     assert choose_penalty(expo=expo).name == "power 3/2"
+
+
+def test_the_group_prox_gives_exact_zeros_in_mixed_precision():
+    a = np.full((2, 1), 0.01, np.float32)
+    assert not choose_penalty("group").prox(a, np.zeros(1, np.float32), np.full(1, 0.1)).any()

@@ -14,6 +14,9 @@ TINY = {4: np.array(np.finfo(np.float32).tiny), 8: np.array(np.finfo(float).tiny
 NO_LENGTH = 1e-100
 """Stands for a norm of zero, which Newton's method could not leave."""
 
+ROOT_GAP = 1e-14
+"""Newton's method stops this near to its root, which is a few roundings."""
+
 
 @dataclass(frozen=True)
 class Power(Penalty):
@@ -138,18 +141,31 @@ def concave_slope(size: Array | None, power: float, lam2: Array) -> Array:
 
 def _shares_kept(c: Array, m: Array, power: float, lower_bound: Array) -> Array:
     """r / D_k, where D_k = r + m_k·r^power and r solves ‖c / D‖ = 1; zero if no positive r does."""
-    # 1 / ‖c / D‖ is concave in r^order, so Newton's method rises to the root (Moré and Sorensen 1983).
-    order, r = max(power, 1), np.maximum(lower_bound, NO_LENGTH)
+    r = np.maximum(lower_bound, NO_LENGTH)
+    # The bound is the root wherever one class alone is left, and that is most entries.
+    at = (length(c / _divisors(r, m, power)) > 1 + ROOT_GAP).nonzero()[0]
+    r[at] = _raised_to_root(r.take(at), c.take(at, 1), m.take(at, 1), power)
+    return r * (r > NO_LENGTH) / _divisors(r, m, power)
+
+
+def _divisors(r: Array, m: Array, power: float) -> Array:
+    return r + (m * r**power if power else m)
+
+
+def _raised_to_root(r: Array, c: Array, m: Array, power: float) -> Array:
+    """1 / ‖c / D‖ is concave in r^order, so Newton's method rises to the root (Moré and Sorensen 1983)."""
+    order = max(power, 1)
     for _ in range(500):
-        shares = r / (r + m * r**power)
-        squares = (c / r * shares) ** 2
+        squares = np.square(c / (divisors := _divisors(r, m, power)))
         total = squares.sum(0)
-        excess = np.maximum(np.sqrt(total) - 1, 0)
-        if excess.max(initial=0) < 1e-14:
+        excess = np.sqrt(total) - 1
+        if excess.max(initial=0) < ROOT_GAP:
             break
-        slope = (squares * (shares + power * (1 - shares))).sum(0)
-        r = r * (1 + order * excess * total / (slope + (slope == 0))) ** (1 / order)
-    return shares * (r > NO_LENGTH)
+        slopes = r / divisors
+        slope = (squares * (slopes + power * (1 - slopes) if power else slopes)).sum(0)
+        growth = np.maximum(excess, 0) * total / slope
+        r = r * (1 + growth if order == 1 else (1 + order * growth) ** (1 / order))
+    return r
 
 
 def _cubic_root(c: Array, m: Array) -> Array:

@@ -7,6 +7,9 @@ of S Yᵀ and D its diagonal, the two-loop recursion is (Byrd, Nocedal and Schna
 
 This form takes a few matrix products where the recursion takes four vector operations for each pair. That
 pays on a stack or a large block. One small block is quicker with the recursion itself.
+
+H₀ is scaled by how far the last move should have gone: along a step s from the descent direction q, a
+quadratic is least at sᵀq / sᵀy times s. The usual scale, sᵀy / yᵀH₀y, would cost a second product with H₀.
 """
 
 from collections import deque
@@ -16,6 +19,7 @@ import numpy as np
 
 from .._base.arrays import Array
 from .._base.blas import dot, routine, vector_routines
+from .._base.linalg import block_dots
 
 PAIRS = 5
 """Twice as many save about one iteration in fifty, and cost more than that."""
@@ -25,6 +29,9 @@ LONGEST_LOOPED = 100_000
 
 LEAST_CURVATURE = 1e-30
 """A pair with less is left out, since H would not be positive definite."""
+
+LEAST_SCALE, MOST_SCALE, SCALE_POWER = 0.3, 2.0, 0.7
+"""The bounds on that multiple, and a power that tempers it, since one step is little evidence."""
 
 
 def two_loop(
@@ -47,14 +54,16 @@ class SingleMemory:
 
     def __init__(self) -> None:
         self.pairs: deque[tuple[Array, Array, float]] = deque(maxlen=PAIRS)
+        self.scale = 1.0
 
     def add(self, new: Array, old: Array, new_descent: Array, old_descent: Array) -> None:
         s, y = (new - old).ravel(), (old_descent - new_descent).ravel()
         if (curvature := dot(s, y)) > LEAST_CURVATURE:
             self.pairs.append((s, y, curvature))
+            self.scale = min(max(dot(s, old_descent) / curvature, LEAST_SCALE), MOST_SCALE) ** SCALE_POWER
 
     def times(self, q: Array, initial: Callable[[Array], Array]) -> Array:
-        return two_loop(q.copy(), self.pairs, initial)
+        return two_loop(q.copy(), self.pairs, lambda q: initial(np.multiply(q, self.scale, out=q)))
 
     def convert(self, ratio: Array) -> None:
         self.pairs = deque(((s * ratio.ravel(), y / ratio.ravel(), c) for s, y, c in self.pairs), PAIRS)
@@ -76,12 +85,13 @@ class Memory:
         self.inverse = np.zeros((count, PAIRS, PAIRS), like.dtype)
         """R⁻¹. A pair that is not in use has a row and a column of zeros."""
         self.curvatures = np.zeros((count, PAIRS, 1), like.dtype)
+        self.scale = np.ones((count, 1), like.dtype)
         self.added = 0
 
     def add(self, new: Array, old: Array, new_descent: Array, old_descent: Array) -> None:
         """Replace the oldest pair by that of a move."""
         slot, self.added = self.added % PAIRS, self.added + 1
-        np.subtract(new, old, out=self.steps[slot])
+        step = np.subtract(new, old, out=self.steps[slot])
         change = np.subtract(old_descent, new_descent, out=self.changes[slot])
         products = _products(self.steps, change)
         curvature = self.curvatures[:, slot] = products[:, slot]
@@ -89,13 +99,15 @@ class Memory:
         self.inverse[:, slot] = self.inverse[:, :, slot] = 0
         self.inverse[:, :, slot] = (self.inverse @ products)[..., 0] * -reciprocal
         self.inverse[:, slot, slot] = reciprocal[:, 0]
+        best = np.reshape(block_dots(step, old_descent), (-1, 1)) * reciprocal
+        np.copyto(self.scale, best.clip(LEAST_SCALE, MOST_SCALE) ** SCALE_POWER, where=reciprocal > 0)
 
     def times(self, q: Array, initial: Callable[[Array], Array]) -> Array:
         """H q, where `initial` applies H₀."""
         if not self.added:
             return initial(q)
         alpha = self.inverse @ _products(self.steps, q)
-        r = initial(_added(q.copy(), -alpha, self.changes))
+        r = initial(_added(q * self.scale, -alpha * self.scale[..., None], self.changes))
         beta = self.inverse.swapaxes(1, 2) @ (self.curvatures * alpha - _products(self.changes, r))
         return _added(r, beta, self.steps)
 
@@ -112,6 +124,7 @@ class Memory:
         """Go on with these blocks alone."""
         self.steps, self.changes = self.steps.take(blocks, 2), self.changes.take(blocks, 2)
         self.inverse, self.curvatures = self.inverse[blocks], self.curvatures[blocks]
+        self.scale = self.scale[blocks]
 
 
 def memory_for(like: Array) -> Memory | SingleMemory:

@@ -9,7 +9,7 @@ from pymtjgl import JGL, Covariances, NoMinimiserError, simulate
 from pymtjgl._base.linalg import Triangles
 from pymtjgl.penalties import choose_penalty
 from pymtjgl.solvers import convex, newton_system
-from pymtjgl.solvers.lbfgs_memory import PAIRS, Memory
+from pymtjgl.solvers.lbfgs_memory import LEAST_SCALE, MOST_SCALE, PAIRS, SCALE_POWER, Memory, memory_for
 from pymtjgl.solvers.problem import Problem, Stop
 from pymtjgl.solvers.semismooth_newton import semismooth_newton
 from validation import stress
@@ -55,12 +55,26 @@ def test_the_memory_gives_the_bfgs_update_on_each_block():
         memory.add(new, old, -new @ hessian, -old @ hessian)
     q = rng.standard_normal((1, 2, 8))
     for block in range(2):
-        inverse = np.eye(8)
+        inverse = np.eye(8) * memory.scale[block]
         for s in np.diff(points[:, 0, block], axis=0)[-PAIRS:]:
             y = hessian @ s
             left = np.eye(8) - np.outer(s, y) / (s @ y)
             inverse = left @ inverse @ left.T + np.outer(s, s) / (s @ y)
         assert memory.times(q, np.copy)[0, block] == pytest.approx(inverse @ q[0, block])
+
+
+@pytest.mark.parametrize(
+    "curvature, best_length", [(0.8, 1.25), (2, 0.5), (100, LEAST_SCALE), (0.01, MOST_SCALE)]
+)
+@pytest.mark.parametrize("blocks", [1, 2])
+def test_the_memory_scales_new_directions_by_how_far_the_last_step_should_have_gone(
+    curvature, best_length, blocks
+):
+    along, across = (np.tile(unit, (1, blocks, 1)) for unit in np.eye(2))
+    memory = memory_for(along)
+    memory.add(along, 0 * along, (1 - curvature) * along, along)
+    assert memory.times(across, np.copy) == pytest.approx(best_length**SCALE_POWER * across)
+    assert memory.times(along, np.copy) == pytest.approx(along / curvature)
 
 
 def test_each_block_of_a_stack_takes_its_own_iterations(monkeypatch):

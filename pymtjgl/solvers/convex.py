@@ -119,12 +119,12 @@ def _allowed_iterations(search: DualLBFGS, wanted: Array, maxiter: int) -> Array
     # Classes that share a value share an unknown.
     unknowns = (z[0] != 0).sum(-1) + ((z[1:] != 0) & ~np.isclose(z[1:], z[:-1], atol=0)).sum((0, 2))
     steps = np.where(search.best < CLOSE, STEPS_IF_CLOSE, STEPS_IF_FAR)
-    newton = steps * step_cost(len(z), unknowns) / iteration_cost(len(z), size)
+    newton = steps * step_cost(len(z), size, unknowns) / iteration_cost(len(z), size)
     # At the rate so far, from a residual near 1.
     remaining = search.iters * np.log(search.best / wanted) / np.log(1 / np.minimum(search.best, 0.99))
-    # That is optimistic, so L-BFGS also stops once it has cost as much as Newton's method would.
+    # That can be optimistic, so L-BFGS also stops once it has cost twice as much as Newton's method would.
     is_slow = remaining > np.minimum(newton, maxiter - search.iters)
-    allowed = np.where(is_slow, np.minimum(newton / 2, SHARE_BEFORE_NEWTON * maxiter), newton)
+    allowed = np.where(is_slow, np.minimum(newton / 2, SHARE_BEFORE_NEWTON * maxiter), 2 * newton)
     return np.where(unknowns <= DIRECT_UNKNOWNS, np.minimum(allowed, maxiter), maxiter)
 
 

@@ -43,9 +43,10 @@ ROWS_AT_ONCE = 64
 """The matrix is built in strips that stay in the cache."""
 
 
-def step_cost(classes: int, unknowns: Array) -> Array:
-    """Roughly, in microseconds: Python's overhead, building the matrix, and factorising it."""
-    return 800 + unknowns**2 * (0.004 * classes + 1e-5 * unknowns)
+def step_cost(classes: int, size: int, unknowns: Array) -> Array:
+    """Roughly, in microseconds: Python's overhead, the work on whole matrices, and solving the system."""
+    whole = classes * size**2 * (0.2 + 1e-4 * size)
+    return 800 + whole + unknowns**2 * (0.004 * classes + 1e-5 * unknowns)
 
 
 class Jacobian:

@@ -20,9 +20,12 @@ from .problem import Problem, Solution, Stop, Tick
 
 METHOD = "majorise-minimise"
 
-ROUGH_ACCURACY, LAST_ACCURACY = 0.25, 0.05
-"""Each majorant is minimised to this share of the target, which leaves the rest for the estimate's move. The
-last ones get a smaller share, since ill conditioning turns a small error into a large gradient."""
+ROUGH_ACCURACY = 0.25
+"""Each majorant is minimised to this share of the target, which leaves the rest for the estimate's move."""
+
+LAST_ACCURACY = 2e-4, 0.05
+"""The last ones get a share within these bounds. It is one over the variance inflation, which is the factor
+by which an error in the estimate grows in the gradient."""
 
 ROUGH_TARGETS = tuple(10.0**-digits for digits in range(2, 14))
 """These are met first, since a majorant far from the answer is not worth an accurate minimiser."""
@@ -43,11 +46,16 @@ def majorise_minimise(
     for reached, wanted in zip([targets[0], *targets], targets):
         active = np.flatnonzero(solution.certificate <= reached)
         solution = _uncertified(solution, np.full(problem.layout.count, np.inf))
-        accuracy = wanted * (LAST_ACCURACY if wanted == target else ROUGH_ACCURACY)
+        accuracy = wanted * (_last_share(problem, solution) if wanted == target else ROUGH_ACCURACY)
         solution = _rounds(
             problem, solution, active, wanted, accuracy, maxiter, tick, is_rough=reached > wanted == target
         )
     return solution
+
+
+def _last_share(problem: Problem, solution: Solution) -> float:
+    inflation = problem.layout.diagonal(solution.z) * problem.layout.diagonal(problem.covariance)
+    return float(np.clip(1 / np.fmax.reduce(inflation, None, initial=1), *LAST_ACCURACY))
 
 
 def _rounds(

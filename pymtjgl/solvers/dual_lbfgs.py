@@ -15,6 +15,7 @@ An iteration costs one Cholesky inverse per class. Each block of a stack has its
 import numpy as np
 
 from .._base.arrays import Array, Precision
+from .._base.linalg import block_dots
 from .lbfgs_memory import memory_for
 from .preconditioner import Preconditioner, preconditioner_at
 from .problem import Problem
@@ -34,8 +35,11 @@ SHORTEN, LENGTHEN = 2.5, 1.4
 SHORT, STALL_BELOW = 1e-3, 1e-10
 """The t at which single precision is suspected, and that at which the search gives up."""
 
-DRIFT = np.log(1.4)
-"""The units and the preconditioner are renewed when the log of a diagonal entry has moved this far."""
+DRIFT = 0.2
+"""The units and the preconditioner are renewed when the logs of the diagonal have moved this far.
+
+It is a mean of fourth powers, so that among hundreds of features one alone has to move much further.
+"""
 
 SETTLED = 0.01
 """Below this residual the diagonal hardly moves, so its drift is checked only now and then."""
@@ -91,17 +95,14 @@ class DualLBFGS:
         self.best, self.best_at = self.step.residual.copy(), np.zeros(count, int)
 
     def _start(self, z: Array, subgradient: Array) -> bool:
-        """Halve Λ + Z once if that helps, and until it is feasible. That draws W towards S."""
+        """Halve Λ + Z once if that helps, and shrink it until it is feasible. That draws W towards S."""
         point = self.dual.evaluate(subgradient + z)
         searching, is_stepped = point.objective == np.inf, False
         if np.count_nonzero(searching) < len(searching):
             self._go_to(point)
             searching, is_stepped = searching | (self.step.residual > NEAR), True
-        for halvings in range(1, np.finfo(z.dtype).nmant // 2 + 4):
-            if not np.count_nonzero(searching):
-                break
-            t = 0.5**halvings
-            trial = self.dual.along_arc(subgradient * t, z.copy(), t)
+        trials = self.dual.shrunken(z, subgradient)
+        while np.count_nonzero(searching) and (trial := next(trials, None)):
             if np.count_nonzero(better := searching & (trial.objective < point.objective)):
                 point, is_stepped = point.replaced(better, trial), False
             searching = point.objective == np.inf
@@ -158,9 +159,10 @@ class DualLBFGS:
         if due:
             self.refit_at = self.iters + min(self.iters + REFIT_AFTER[0], REFIT_AFTER[1])
         if due or max(residuals) > SETTLED:
-            drift = np.abs(np.log(dual.layout.diagonal(self.point.theta) / dual.diagonal))
-            if np.count_nonzero(drift > DRIFT):
-                return self._rescale(drift.max((0, 2)) > DRIFT, dual.dtype)
+            squares = np.square(np.log(dual.layout.diagonal(self.point.theta) / dual.diagonal))
+            drifted = block_dots(squares, squares) > DRIFT**4 * len(squares) * dual.layout.size
+            if np.count_nonzero(drifted):
+                return self._rescale(np.atleast_1d(drifted), dual.dtype)
         if due and (not self.preconditioner or (residual > NEARLY_DONE * wanted).any()):
             self._renew_preconditioner()
 

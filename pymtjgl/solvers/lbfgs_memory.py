@@ -8,8 +8,9 @@ of S Yᵀ and D its diagonal, the two-loop recursion is (Byrd, Nocedal and Schna
 This form takes a few matrix products where the recursion takes four vector operations for each pair. That
 pays on a stack or a large block. One small block is quicker with the recursion itself.
 
-H₀ is scaled by how far the last move should have gone: along a step s from the descent direction q, a
-quadratic is least at sᵀq / sᵀy times s. The usual scale, sᵀy / yᵀH₀y, would cost a second product with H₀.
+Once pairs are being dropped, H₀ is scaled by how far the last step s should have gone. With q the negative
+gradient at its start, a quadratic is least at sᵀq / sᵀy times s. The usual scale, sᵀy / yᵀH₀y, would cost a
+second product with H₀.
 """
 
 from collections import deque
@@ -59,8 +60,10 @@ class SingleMemory:
     def add(self, new: Array, old: Array, new_descent: Array, old_descent: Array) -> None:
         s, y = (new - old).ravel(), (old_descent - new_descent).ravel()
         if (curvature := dot(s, y)) > LEAST_CURVATURE:
+            if len(self.pairs) == PAIRS:
+                best = dot(s, old_descent) / curvature
+                self.scale = min(max(best, LEAST_SCALE), MOST_SCALE) ** SCALE_POWER
             self.pairs.append((s, y, curvature))
-            self.scale = min(max(dot(s, old_descent) / curvature, LEAST_SCALE), MOST_SCALE) ** SCALE_POWER
 
     def times(self, q: Array, initial: Callable[[Array], Array]) -> Array:
         return two_loop(q.copy(), self.pairs, lambda q: initial(np.multiply(q, self.scale, out=q)))
@@ -99,8 +102,9 @@ class Memory:
         self.inverse[:, slot] = self.inverse[:, :, slot] = 0
         self.inverse[:, :, slot] = (self.inverse @ products)[..., 0] * -reciprocal
         self.inverse[:, slot, slot] = reciprocal[:, 0]
-        best = np.reshape(block_dots(step, old_descent), (-1, 1)) * reciprocal
-        np.copyto(self.scale, best.clip(LEAST_SCALE, MOST_SCALE) ** SCALE_POWER, where=reciprocal > 0)
+        if self.added > PAIRS:
+            best = np.reshape(block_dots(step, old_descent), (-1, 1)) * reciprocal
+            np.copyto(self.scale, best.clip(LEAST_SCALE, MOST_SCALE) ** SCALE_POWER, where=reciprocal > 0)
 
     def times(self, q: Array, initial: Callable[[Array], Array]) -> Array:
         """H q, where `initial` applies H₀."""

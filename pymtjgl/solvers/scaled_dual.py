@@ -10,6 +10,7 @@ d'Aspremont (2008), and the step is that of Dalal and Rajaratnam's G-AMA (2017).
 Arrays are split by block: (K, count, entries of one triangle).
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -157,6 +158,23 @@ class ScaledDual:
         a = subgradient.reshape(len(move), -1) / t + move.reshape(len(move), -1)
         z = self.prox(a, t)
         return self._point(((a - z) * t).reshape(move.shape), z.reshape(move.shape))
+
+    def shrunken(self, z: Array, subgradient: Array) -> Iterator[DualPoint]:
+        """Points with ever less of Λ + Z: half of it, and then for each feature a share t of its own.
+
+        Scaling S_ab by (1 - t_a)(1 - t_b) makes it positive definite, and t starts from the share that the
+        penalty allows. One t for all would be that of the largest variance, and far too small for the others.
+        """
+        layout = self.layout
+        yield self.along_arc(subgradient / 2, z.copy(), 0.5)
+        allowed = abs(1 - self.prox(subgradient) / (subgradient + (subgradient == 0)))
+        # No t changes an entry that has no penalty.
+        allowed = np.where(allowed > NOISE[self.dtype], allowed, 1)
+        allowed[..., layout.diagonal_at] = 1
+        shares = layout.unpack(allowed.min(0, keepdims=True)).min(-1, initial=0.5)
+        for halvings in range(np.finfo(self.dtype).nmant // 2 + 2):
+            kept = layout.outer(1 - shares * 0.5**halvings)
+            yield self.evaluate((subgradient + z) * (1 - layout.by_block(kept)))
 
     def _point(self, subgradient: Array, z: Array) -> DualPoint:
         problem = self.problem

@@ -9,6 +9,7 @@ from pymtjgl import JGL, Covariances, NoMinimiserError, simulate
 from pymtjgl._base.linalg import Triangles
 from pymtjgl.penalties import choose_penalty
 from pymtjgl.solvers import convex, newton_system
+from pymtjgl.solvers.dual_lbfgs import DualLBFGS
 from pymtjgl.solvers.lbfgs_memory import LEAST_SCALE, MOST_SCALE, PAIRS, SCALE_POWER, Memory, memory_for
 from pymtjgl.solvers.problem import Problem, Stop
 from pymtjgl.solvers.semismooth_newton import semismooth_newton
@@ -72,9 +73,19 @@ def test_the_memory_scales_new_directions_by_how_far_the_last_step_should_have_g
 ):
     along, across = (np.tile(unit, (1, blocks, 1)) for unit in np.eye(2))
     memory = memory_for(along)
-    memory.add(along, 0 * along, (1 - curvature) * along, along)
+    for _ in range(PAIRS + 1):
+        assert memory.times(across, np.copy) == pytest.approx(across)
+        memory.add(along, 0 * along, (1 - curvature) * along, along)
     assert memory.times(across, np.copy) == pytest.approx(best_length**SCALE_POWER * across)
     assert memory.times(along, np.copy) == pytest.approx(along / curvature)
+
+
+def test_features_of_small_variance_do_not_start_with_huge_precisions():
+    S = covariances([x * np.geomspace(1, 300, 60) for x in factor_data(60, n=20)])
+    problem = stacked([S, S], [30.0, 100.0])
+    start, optimum = DualLBFGS(problem, *problem.start(None)).point.theta, minimise(problem).z
+    excess = problem.layout.diagonal(start) / problem.layout.diagonal(optimum)
+    assert 0 < excess.min() and excess[..., :15].max() < 30
 
 
 def test_each_block_of_a_stack_takes_its_own_iterations(monkeypatch):

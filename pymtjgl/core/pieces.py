@@ -39,32 +39,31 @@ class Piece(NamedTuple):
 def have_closed_form(stack: Stack, features: Array) -> Array:
     """Which of these features, none of which has an edge, need no solver."""
     settings = stack.settings
-    if settings.solver == "admm" or settings.penalize_diagonal:
+    is_pairwise = type(settings.penalty) in PAIRWISE
+    if settings.solver == "admm" or settings.penalize_diagonal and not is_pairwise:
         return np.zeros(len(features), bool)
-    if not settings.penalty.fuses or type(settings.penalty) in PAIRWISE:
+    if is_pairwise or not settings.penalty.fuses:
         return np.ones(len(features), bool)
     # Where the classes' variances are equal, as after standardising, fusing changes nothing.
     return np.ptp(stack.variances[:, features], axis=0) == 0
 
 
 def solved_singles(stack: Stack, features: Array) -> Piece:
-    """Features with no edge, whose precision is the inverse of their variance, once that is fused."""
+    """Features with no edge, whose precision is the inverse of their variance, once that is penalised."""
     settings, zeros = stack.settings, np.zeros(len(features))
     fitted = variances = stack.variances.take(features, 1)
-    charged = zeros
-    if type(settings.penalty) in PAIRWISE and np.count_nonzero(variances != variances[0]):
+    charged, measured = zeros, 1 if stack.measured is None else stack.measured[:, features]
+    if settings.penalize_diagonal or type(settings.penalty) in PAIRWISE and (variances != variances[0]).any():
         # Only the classes' order enters the subgradient, and inverting reverses it. So the conditions on
         # the variances are those of a prox.
-        penalty, _, lam2 = stack.penalty_at(features, features)
+        penalty, lam1, lam2 = stack.penalty_at(features, features)
         steps = np.repeat(1 / settings.weights[:, None], len(features), 1)
-        fitted = penalty.prox_by_class(variances, steps, zeros, lam2)
-        charged = penalty.value(1 / fitted, zeros, lam2)
+        fitted = penalty.prox_by_class(variances + lam1 * steps, steps, zeros, lam2)
+        charged = penalty.value(measured / fitted, lam1, lam2)
     loss = variances / fitted
     if stack.deviations is not None:
         fitted = fitted * stack.deviations[:, features] ** 2
-    loss += np.log(fitted)
-    if stack.measured is not None:
-        loss *= stack.measured[:, features]
+    loss = (loss + np.log(fitted)) * measured
     positions, stop = np.array([features, features]), (Stop.CONVERGED,) * len(features)
     return Piece(positions, 1 / fitted, features // stack.p, loss, charged, zeros, {}, stop, {})
 

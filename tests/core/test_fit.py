@@ -138,10 +138,12 @@ def test_a_block_too_large_for_memory_is_refused_with_a_lambda_that_fits(monkeyp
 
 @pytest.mark.parametrize("penalty", ["fused", "ordered"])
 @pytest.mark.parametrize("standardize", [False, True])
-def test_features_without_edges_are_fused_in_closed_form(penalty, standardize):
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_features_without_edges_are_fused_in_closed_form(penalty, standardize, diagonal):
     rng = np.random.default_rng(0)
     Y = [rng.standard_normal((20, 30)) * rng.uniform(0.3, 2, 30) for _ in range(4)]
     Y[1][:, :3], options = 1.0, {"weights": [1, 3, 0.5, 2], "standardize": standardize}
+    options["penalize_diagonal"] = diagonal
     fit = pymtjgl.JGL(Y, penalty, 50, 0.3, **options)
     solved = pymtjgl.JGL(Y, penalty, 50, 0.3, screening="none", tol=1e-10, **options)
     assert not fit.methods and solved.methods

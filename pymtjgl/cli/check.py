@@ -6,7 +6,7 @@ from ..inputs.prepare import prepare
 from ..io.classes import read_classes
 from ..io.fit_check import check_fit
 from .messages import exit_code, respelled
-from .options import FITTING, NAME, NUMBER, PREPARING, READING, Table, given
+from .options import FITTING, NAME, NUMBER, PREPARING, READING, Table, given, reading
 
 R_FIT: Table = {
     "r_fit": ("the file in which R saved its fit", {"metavar": "FILE", "required": True}),
@@ -26,9 +26,7 @@ SHOWN_EDGES = 10
 def check_command(arguments: argparse.Namespace) -> int:
     """Compare a fit saved from R with ours, and measure how far each is from the optimum."""
     options = vars(arguments)
-    reading = given(options, READING)
-    reading["annotations"] = [*reading.get("annotations", ()), *options.get("covariates", ())]
-    Y = read_classes(*arguments.files, **reading)
+    Y = read_classes(*arguments.files, **reading(options))
     print(respelled("\n".join([f"Read the classes {', '.join(Y)}, in this order", *Y.notes])))
     if steps := given(options, PREPARING):
         Y = prepare(Y, **steps)

@@ -14,7 +14,7 @@ from ..io.classes import read_classes
 from .estimate import checked_model, estimate, is_tuned
 from .folder import claimed
 from .messages import exit_code, recorded_warnings, respelled, tell
-from .options import LAMBDAS, PREPARING, READING, RESAMPLING, flag, given
+from .options import LAMBDAS, PREPARING, RESAMPLING, flag, given, reading
 from .output import RESULTS, write_results
 
 CHECKPOINT = ".pymtjgl-checkpoint"
@@ -57,10 +57,7 @@ def fit_command(arguments: argparse.Namespace) -> int:
 
 
 def _read(options: Mapping[str, Any]) -> Annotated:
-    reading = given(options, READING)
-    named = [*options.get("covariates", ()), *given(options, ["subjects"]).values()]
-    reading["annotations"] = [*reading.get("annotations", ()), *named]
-    Y = read_classes(*options["files"], **reading)
+    Y = read_classes(*options["files"], **reading(options))
     if not given(options, ["normalize", "log2"]):
         check_not_raw_counts(Y)
     return Y

@@ -129,3 +129,9 @@ def flag(name: str) -> str:
 def given(options: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
     """Those of the named options that the user gave."""
     return {name: options[name] for name in names if name in options}
+
+
+def reading(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments of `read_classes`. Columns that name covariates or subjects are not features."""
+    named = [*options.get("covariates", ()), *given(options, ["subjects"]).values()]
+    return given(options, READING) | {"annotations": [*options.get("annotations", ()), *named]}

@@ -85,7 +85,7 @@ def test_features_of_small_variance_do_not_start_with_huge_precisions():
     problem = stacked([S, S], [30.0, 100.0])
     start, optimum = DualLBFGS(problem, *problem.start(None)).point.theta, minimise(problem).z
     excess = problem.layout.diagonal(start) / problem.layout.diagonal(optimum)
-    assert 0 < excess.min() and excess[..., :15].max() < 30
+    assert excess.min() > 0 and excess[..., :15].max() < 30
 
 
 def test_each_block_of_a_stack_takes_its_own_iterations(monkeypatch):

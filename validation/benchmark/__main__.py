@@ -40,7 +40,7 @@ def main():
     parser.add_argument("--quick", action="store_true", help="only the small cases")
     parser.add_argument("--only", default="", metavar="PATTERN", help="only the cases and jobs that match")
     parser.add_argument("--limit", type=float, default=900, help="the most seconds for one job")
-    parser.add_argument("--seed", type=int, default=0, help="for the unseen cases")
+    parser.add_argument("--seed", type=int, default=0, help="for the cases that are drawn at random")
     parser.add_argument("--glassofast", metavar="RSCRIPT", help="an Rscript that has glassoFast")
     parser.add_argument("--out", type=Path, help="a folder for the tables and the plot")
     options = parser.parse_args()

@@ -40,6 +40,13 @@ def load(case, folder, seed=None):
         return [
             table.to_numpy() for table in pymtjgl.read_classes(folder / "files" / "example.data.rda").values()
         ]
+    return standardised(as_measured(case, folder, seed))
+
+
+def as_measured(case, folder, seed=None):
+    """The same features in their own units."""
+    if folder is None:
+        return [x * np.random.default_rng(seed).lognormal(0, 0.7, case.p) for x in simulated(case)]
     with np.load(folder / f"{case.source}.npz") as file:
         X, labels = file["X"].astype(float), file["labels"]
     X = np.log2(X + 1) if case.source in LOGGED else X
@@ -51,7 +58,7 @@ def load(case, folder, seed=None):
         if seed is None
         else np.random.default_rng(seed).permutation(usable)
     )
-    return standardised([x[:, np.sort(ranked[: case.p])] for x in Y])
+    return [x[:, np.sort(ranked[: case.p])] for x in Y]
 
 
 def simulated(case):

@@ -13,7 +13,7 @@ import pymtjgl
 
 from ..optimality import covariances, distance
 from . import peers
-from .cases import CASES, Case, load, simulated
+from .cases import CASES, Case, as_measured, load, simulated
 from .jobs import jobs
 from .peers import ours, timed
 
@@ -67,6 +67,20 @@ def unseen(options):
         penalty, K = ("fused", 2) if at % 2 != at // 4 else ("group", 3 if source == "nakayama" else 2)
         case = Case(f"{source}, p={p}, K={K}, {penalty}, λ1={lambda1}", source, p, K, lambda1, 0.03, penalty)
         yield versus_peers(load(case, options.data, seed=at), case, options)
+
+
+def unstandardised(options):
+    """Random features in their own units, with lambdas drawn in proportion to their covariances."""
+    rng = np.random.default_rng(options.seed)
+    for at, source in enumerate(["gordon", "gravier", "chowdary", "nakayama"] * (1 if options.quick else 2)):
+        penalty, K = ("fused", 2) if at % 2 != at // 4 else ("group", 4 if source == "nakayama" else 2)
+        case = Case("", source, int(rng.integers(40, 250)), K, 0, 0, penalty)
+        Y = as_measured(case, options.data, seed=rng.integers(2**32))
+        strongest = np.abs(covariances(Y)).max(0)[np.triu_indices(case.p, 1)]
+        lambda1 = float(f"{np.quantile(strongest, rng.uniform(0.5, 0.98)):.2g}")
+        lambda2 = float(f"{lambda1 * 10 ** rng.uniform(-1.7, 0.3):.2g}")
+        name = f"{source}, p={case.p}, K={K}, {penalty}, λ1={lambda1:g}, λ2={lambda2:g}"
+        yield versus_peers(Y, case._replace(name=name, lambda1=lambda1, lambda2=lambda2), options)
 
 
 def single(options):
@@ -137,5 +151,6 @@ def start_up(options):
 
 
 PARTS = {
-    part.__name__: part for part in (joint, unseen, many_classes, single, exponents, grid, jobs, start_up)
+    part.__name__: part
+    for part in (joint, unseen, unstandardised, many_classes, single, exponents, grid, jobs, start_up)
 }
